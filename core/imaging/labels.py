@@ -1,0 +1,101 @@
+"""What the numbers in a mask mean."""
+
+from enum import IntEnum, StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.errors import InputError
+from core.imaging.geometry import Array
+
+_BRATS_ENHANCING = 4
+
+
+class Label(IntEnum):
+    NECROTIC = 1
+    EDEMA = 2
+    ENHANCING = 3
+    UNDETERMINED = 5
+    CAVITY = 6
+
+
+LABEL_NAMES: dict[int, str] = {
+    Label.ENHANCING: "Enhancing tumor",
+    Label.NECROTIC: "Non-enhancing or necrotic core",
+    Label.EDEMA: "Edema or infiltration",
+    Label.UNDETERMINED: "Lesion, parts undetermined",
+    Label.CAVITY: "Resection cavity",
+}
+
+
+class Region(StrEnum):
+    """A set of labels that has a volume in the findings."""
+
+    WHOLE_TUMOR = "whole_tumor"
+    TUMOR_CORE = "tumor_core"
+    ENHANCING = "enhancing"
+    NECROTIC = "necrotic"
+    EDEMA = "edema"
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        return _REGION_LABELS[self]
+
+    @property
+    def caption(self) -> str:
+        return _REGION_NAMES.get(self) or LABEL_NAMES[self.labels[0]]
+
+    def select(self, mask: Array) -> NDArray[np.bool_]:
+        selected = np.zeros_like(mask, bool)
+        for label in self.labels:
+            selected |= mask == label.value
+        return selected
+
+
+_REGION_LABELS = {
+    Region.WHOLE_TUMOR: (Label.NECROTIC, Label.EDEMA, Label.ENHANCING, Label.UNDETERMINED),
+    Region.TUMOR_CORE: (Label.NECROTIC, Label.ENHANCING),
+    Region.ENHANCING: (Label.ENHANCING,),
+    Region.NECROTIC: (Label.NECROTIC,),
+    Region.EDEMA: (Label.EDEMA,),
+}
+_REGION_NAMES = {
+    Region.WHOLE_TUMOR: "Whole lesion, edema included",
+    Region.TUMOR_CORE: "Tumor core",
+}
+
+
+def labels_in(mask: NDArray[np.uint8]) -> set[int]:
+    flat = mask.ravel(order="K")
+    return set(np.flatnonzero(np.bincount(flat[flat != 0])).tolist())
+
+
+def regions_told_by(mask: NDArray[np.uint8]) -> frozenset[Region]:
+    """Return the regions that a mask from elsewhere outlines: a binary one has no parts."""
+    binary = labels_in(mask) & set(Region.WHOLE_TUMOR.labels) == {Label.UNDETERMINED}
+    return frozenset({Region.WHOLE_TUMOR} if binary else Region)
+
+
+def to_labels(values: Array, subject: object) -> NDArray[np.uint8]:
+    """Translate another tool's mask into Falx's labels."""
+    remedy = "Choose a file that holds one whole number per voxel, from 0 to 255."
+    rounded = values
+    if values.dtype.kind == "f":
+        rounded = np.rint(values)
+        if np.abs(values - rounded).max() > 0.05:
+            raise InputError(subject, "not a mask: it holds fractions", remedy)
+    highest = rounded.max()
+    if highest in (1, 255, 65535) and np.count_nonzero(rounded) == (rounded == highest).sum():
+        return (rounded != 0) * np.uint8(Label.UNDETERMINED)
+    if rounded.min() < 0 or highest > 255:
+        cause = f"not a mask: its values run from {rounded.min():g} to {highest:g}"
+        raise InputError(subject, cause, remedy)
+    mask = rounded.astype(np.uint8)
+    if labels_in(mask) >= {Label.ENHANCING, _BRATS_ENHANCING}:
+        raise InputError(
+            subject,
+            "it holds both label 3 and label 4, so either could be enhancing tumor",
+            "Relabel it: 1 necrotic core, 2 edema, 3 enhancing tumor, 6 resection cavity.",
+        )
+    mask[mask == _BRATS_ENHANCING] = Label.ENHANCING
+    return mask

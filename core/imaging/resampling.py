@@ -1,0 +1,76 @@
+"""Moving voxels from one grid to another, by their place in the world."""
+
+import numpy as np
+
+from core.imaging.geometry import Array, Geometry
+from core.imaging.volume import Volume
+
+_TOLERANCE_VOXELS = 0.05
+"""Grids that agree this closely everywhere are taken to coincide; headers round their numbers."""
+
+
+def resample(volume: Volume, target: Geometry, *, smooth: bool) -> Volume:
+    """Return ``volume`` on the grid ``target``, with zeros where it has no data.
+
+    ``smooth`` interpolates linearly; otherwise each voxel takes its nearest neighbor's value.
+    Grids that share their axes are handled one axis at a time, which is far faster; one that
+    only swaps, flips or crops the source gets a view of it.
+    """
+    change = volume.geometry.inverse @ target.affine
+    linear, offset = change[:3, :3], change[:3, 3]
+    sources = np.abs(linear).argmax(axis=0)
+    drift = np.abs(linear) * target.shape
+    drift[sources, range(3)] = 0
+    if len(set(sources.tolist())) < 3 or drift.max() > _TOLERANCE_VOXELS:
+        return Volume(_resample_oblique(volume.data, change, target.shape, smooth), target)
+    data = volume.data.transpose(sources)
+    for axis in np.argsort(np.divide(target.shape, data.shape)).tolist():
+        source = sources[axis]
+        positions = offset[source] + linear[source, axis] * np.arange(target.shape[axis])
+        data = _resample_axis(data, axis, positions, smooth)
+    return Volume(data, target)
+
+
+def reorient(volume: Volume, codes: str) -> Volume:
+    """Return a view whose axes run nearest to ``codes``, such as ``"RAS"``."""
+    return resample(volume, volume.geometry.reoriented(codes), smooth=False)
+
+
+def _resample_axis(data: Array, axis: int, positions: Array, smooth: bool) -> Array:
+    size = data.shape[axis]
+    nearest = np.floor(positions + 0.5).astype(int)
+    inside = np.flatnonzero((nearest >= 0) & (nearest < size))
+    shape = (*data.shape[:axis], len(positions), *data.shape[axis + 1 :])
+    if not len(inside):
+        return np.zeros(shape, data.dtype)
+    positions, nearest = positions[inside], nearest[inside]
+    before = (slice(None),) * axis
+    steps = np.diff(nearest)
+    if smooth and np.abs(positions - nearest).max() > _TOLERANCE_VOXELS:
+        positions = positions.clip(0, size - 1)
+        low = positions.astype(int)
+        weight = (positions - low).astype(np.float32).reshape(-1, *(1,) * (2 - axis))
+        upper = data[*before, np.minimum(low + 1, size - 1)]
+        result = data[*before, low] * (1 - weight) + upper * weight
+    elif (steps == 1).all():
+        result = data[*before, nearest[0] : nearest[-1] + 1]
+    elif (steps == -1).all():
+        result = np.flip(data[*before, nearest[-1] : nearest[0] + 1], axis)
+    else:
+        result = data[*before, nearest]
+    if result.shape != shape:
+        padded = np.zeros_like(result, shape=shape)
+        padded[*before, inside[0] : inside[-1] + 1] = result
+        return padded
+    return np.asarray(result)
+
+
+def _resample_oblique(data: Array, change: Array, shape: tuple[int, ...], smooth: bool) -> Array:
+    from scipy import ndimage  # Deferred: the window shows its first image without SciPy.
+
+    output = np.float32 if smooth else data.dtype
+    return np.asarray(
+        ndimage.affine_transform(
+            data, change, output_shape=shape, output=output, order=int(smooth), mode="grid-constant"
+        )
+    )
