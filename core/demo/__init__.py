@@ -1,0 +1,1 @@
+"""A synthetic study, for trying Falx without patient data."""

@@ -1,0 +1,1 @@
+"""From a study as it came to what the methods need."""

@@ -1,0 +1,24 @@
+"""Putting the arbitrary intensities of MRI on a common scale."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.imaging.geometry import Array
+
+SPREAD_IN_DEVIATIONS = 1.5 * 1.349
+"""One standardized unit, 1.5 interquartile ranges, in standard deviations of a normal curve."""
+
+
+def standardize(values: Array, brain: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """Center on the brain's median and scale by its quartiles; zero outside the brain.
+
+    Quartiles, unlike a mean and a deviation, barely move when a fifth of the brain is tumor.
+    """
+    sample = values[::2, ::2, ::2][brain[::2, ::2, ::2]].astype(np.float32)
+    low, median, high = np.percentile(sample, (25, 50, 75))
+    spread = 1.5 * (high - low) or 1.0
+    result = values.astype(np.float32, order="C")
+    result -= np.float32(median)
+    result *= np.float32(1 / spread)
+    result *= brain
+    return result

@@ -1,0 +1,1 @@
+"""Methods that outline the lesion."""

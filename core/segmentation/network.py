@@ -1,0 +1,96 @@
+"""The default method: a small 3D U-Net. See ``resources/models/glioma.md``."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+import resources
+from core.imaging.components import components
+from core.imaging.labels import Label, Region
+from core.imaging.study import SequenceKind
+from core.imaging.volume import Volume
+from core.preprocessing.preparation import PreparedStudy
+from core.segmentation.cells import SIZE_MULTIPLE, flip_cells, from_cells, network_input
+from core.segmentation.runtime import load_model
+from core.segmentation.segmenter import Candidate, Segmentation
+from core.task import Task
+
+MODEL = resources.ROOT / "models" / "glioma.onnx"
+
+_FLIPS = ((), (0, 1, 2))
+_SMALLEST_LESION_ML = 0.2
+_SMALLEST_ENHANCEMENT_ML = 0.1
+_SURE = 0.9
+
+
+def segment(study: PreparedStudy, task: Task, model: Path = MODEL) -> Segmentation:
+    logits = region_logits(study, task, model)
+    task.report(0.95, "Outlining the lesion")
+    mask, candidates = _outline(logits, study)
+    regions, warnings = _limit_to_sequences(mask, set(study.images))
+    version = load_model(model).get_modelmeta().custom_metadata_map["version"]
+    return Segmentation(Volume(mask, study.geometry), regions, candidates, version, warnings)
+
+
+def region_logits(study: PreparedStudy, task: Task, model: Path) -> NDArray[np.float32]:
+    """Return logits of the whole lesion, core and enhancing tumor, averaged over mirrorings."""
+    shape = np.array(study.brain.shape)
+    padded = -(-shape // SIZE_MULTIPLE) * SIZE_MULTIPLE
+    start = (padded - shape) // 2
+    box = tuple(map(slice, start, start + shape))
+    images, brain = np.zeros((len(SequenceKind), *padded), np.float32), np.zeros(padded, bool)
+    brain[box] = study.brain
+    for index, kind in enumerate(SequenceKind):
+        images[index][box] = study.images.get(kind, 0)
+    cells = network_input(images, brain, np.array([kind in study.images for kind in SequenceKind]))
+    del images
+    session = load_model(model)
+    answers = []
+    for index, axes in enumerate(_FLIPS):
+        task.report(0.1 + 0.8 * index / len(_FLIPS), "Segmenting")
+        answer = session.run(None, {"cells": flip_cells(cells, axes)[None]})[0][0]
+        answers.append(flip_cells(answer, axes) / len(_FLIPS))
+    return from_cells(sum(answers[1:], answers[0]))[:, *box]
+
+
+def _outline(
+    logits: NDArray[np.float32], study: PreparedStudy
+) -> tuple[NDArray[np.uint8], tuple[Candidate, ...]]:
+    mask = np.zeros(study.brain.shape, np.uint8)
+    voxel_ml = study.geometry.voxel_ml
+    candidates = []
+    for piece in components((logits[0] > 0) & study.brain):
+        volume_ml = piece.size * voxel_ml
+        if volume_ml < _SMALLEST_LESION_ML:
+            break
+        whole, core, enhancing = (region[piece.box][piece.inside] for region in logits)
+        if expit(whole).mean() < _SURE:
+            center = study.geometry.cropped(piece.box).to_world(np.argwhere(piece.inside).mean(0))
+            candidates.append(Candidate(center, volume_ml))
+            continue
+        labels = np.where(core > 0, Label.NECROTIC, Label.EDEMA)
+        if np.count_nonzero(enhancing > 0) * voxel_ml >= _SMALLEST_ENHANCEMENT_ML:
+            labels[enhancing > 0] = Label.ENHANCING
+        mask[piece.box][piece.inside] = labels
+    return mask, tuple(candidates)
+
+
+def _limit_to_sequences(
+    mask: NDArray[np.uint8], present: set[SequenceKind]
+) -> tuple[frozenset[Region], tuple[str, ...]]:
+    """Relabel as undetermined, in place, the parts that these sequences cannot divide."""
+    regions, warnings = set(Region), []
+    if SequenceKind.T1CE not in present:
+        mask[mask != 0] = Label.UNDETERMINED
+        regions = {Region.WHOLE_TUMOR}
+        warnings.append("Without T1ce, enhancing tumor, core and edema cannot be told apart.")
+    if not present & {SequenceKind.FLAIR, SequenceKind.T2}:
+        mask[mask == Label.EDEMA] = Label.UNDETERMINED
+        regions.discard(Region.EDEMA)
+        warnings.append(
+            "Without FLAIR or T2, edema and non-enhancing lesions may be missed, "
+            "and the lesion's extent is approximate."
+        )
+    return frozenset(regions), tuple(warnings)

@@ -1,0 +1,32 @@
+"""What every segmentation method takes and gives."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from core.imaging.geometry import Point
+from core.imaging.labels import Region
+from core.imaging.volume import Volume
+from core.preprocessing.preparation import PreparedStudy
+from core.task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A doubtful focus, left out of the mask but shown to the user."""
+
+    center: Point
+    volume_ml: float
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    mask: Volume
+    regions: frozenset[Region]
+    """The regions that the input can tell."""
+    candidates: tuple[Candidate, ...] = ()
+    model: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class Segmenter(Protocol):
+    def __call__(self, study: PreparedStudy, task: Task) -> Segmentation: ...

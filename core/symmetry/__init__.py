@@ -1,0 +1,1 @@
+"""The plane between the hemispheres, and how they differ."""

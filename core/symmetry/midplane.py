@@ -1,0 +1,89 @@
+"""The plane about which a head is most nearly its own mirror image."""
+
+from itertools import product
+
+import numpy as np
+from scipy import ndimage
+
+from core.imaging.geometry import Array, Point
+from core.imaging.resampling import resample
+from core.imaging.volume import Volume
+from core.symmetry.plane import Plane
+
+_SEARCH_DEGREES = range(-32, 33, 8)
+_LEAST_EXTENT_MM = np.array([90, 90, 20])
+_LEVELS = ((3.0, 5000), (1.3, 16000))
+"""Blur in 2 mm voxels, and points sampled."""
+_OUTLIER = 0.08
+"""The difference, as a share of bright tissue, beyond which a point counts less and less."""
+
+
+def estimate_midplane(head: Volume) -> Plane | None:
+    """Return the midplane of a head or a stripped brain; None if no two hemispheres are in view.
+
+    A coarse search over turns finds the basin, then Gauss-Newton steps minimize a Cauchy loss of
+    the differences between mirrored points. The loss lets a tumor differ without pulling the plane.
+    """
+    if not (head.geometry.has_orientation and head.geometry.has_spacing) or head.geometry.is_slice:
+        return None
+    grid = head.geometry.reoriented("RAS").respaced(2.0)
+    values = resample(head, grid, smooth=True).data.astype(np.float32)
+    values -= np.percentile(values[::2, ::2, ::2], 2)
+    tissue = values > 0.5 * values.mean()
+    if not tissue.any():
+        return None
+    values = np.clip(values / np.percentile(values[tissue], 90), 0, 1)
+    points = grid.to_world(np.argwhere(ndimage.maximum_filter(tissue, 3)))
+    if (np.ptp(points, axis=0) < _LEAST_EXTENT_MM).any():
+        return None
+    center = points.mean(axis=0)
+    rng = np.random.default_rng(0)
+    pose = None
+    for blur, count in _LEVELS:
+        image = Volume(ndimage.gaussian_filter(values, blur, mode="nearest", truncate=3), grid)
+        fit = _Fit(image, points[np.sort(rng.integers(len(points), size=count))], center)
+        if pose is None:
+            starts = [np.radians([*turn, 0]) for turn in product(_SEARCH_DEGREES, repeat=2)]
+            pose = min(map(fit.refine, sorted(starts, key=fit.cost)[:2]), key=fit.cost)
+        else:
+            pose = fit.refine(pose)
+    assert pose is not None
+    return _plane(pose, center)
+
+
+def _plane(pose: Array, center: Point) -> Plane:
+    """A pose is the turn about the vertical, the tilt to a shoulder, and the shift in 50 mm."""
+    yaw, roll, shift = pose
+    normal = np.array([np.cos(yaw) * np.cos(roll), np.sin(yaw) * np.cos(roll), np.sin(roll)])
+    return Plane(center + 50 * shift * normal, normal)
+
+
+class _Fit:
+    def __init__(self, image: Volume, points: Array, center: Point) -> None:
+        self._image, self._points, self._center = image, points, center
+        self._values = self._sample(points)
+
+    def _sample(self, points: Array) -> Array:
+        indices = self._image.geometry.to_index(points).T
+        return np.asarray(
+            ndimage.map_coordinates(self._image.data, indices, order=1, mode="nearest")
+        )
+
+    def _differences(self, pose: Array) -> Array:
+        plane = _plane(pose, self._center)
+        mirrored = self._points - 2 * plane.distance_mm(self._points)[:, None] * plane.normal
+        return np.asarray((self._sample(mirrored) - self._values) / _OUTLIER)
+
+    def cost(self, pose: Array) -> float:
+        return float(np.log1p(self._differences(pose) ** 2).mean())
+
+    def refine(self, pose: Array) -> Array:
+        for _ in range(15):
+            differences = self._differences(pose)
+            slopes = np.array([self._differences(pose + 1e-3 * e) - differences for e in np.eye(3)])
+            weighted = slopes / (1 + differences**2)
+            step = -1e-3 * np.linalg.lstsq(weighted @ slopes.T, weighted @ differences)[0]
+            pose = pose + 1.5 * step  # Reweighting falls short of the minimum by about this much.
+            if np.abs(step).max() < 2e-4:
+                break
+        return pose

@@ -1,0 +1,190 @@
+"""Random training patches, degraded the way clinical scans are."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+from core.segmentation.cells import network_input, to_cells
+
+_T1CE = 1
+_ZERO_SIGNAL = -2.5
+"""About where an intensity of zero lies after standardizing."""
+
+_SUBSETS = {
+    (1, 1, 1, 1): 0.72,
+    (0, 1, 0, 0): 0.08,
+    (0, 1, 0, 1): 0.05,
+    (0, 1, 1, 1): 0.02,
+    (1, 1, 0, 1): 0.02,
+    (1, 1, 1, 0): 0.02,
+    (1, 1, 0, 0): 0.02,
+    (0, 1, 1, 0): 0.02,
+    (0, 0, 1, 0): 0.015,
+    (1, 0, 0, 0): 0.01,
+    (1, 0, 1, 1): 0.01,
+    (1, 0, 1, 0): 0.005,
+    (1, 0, 0, 1): 0.005,
+    (0, 0, 1, 1): 0.005,
+}
+"""How often each subset of T1, T1ce, T2 and FLAIR is shown. FLAIR alone has its own cases."""
+
+
+class Depth(IntEnum):
+    """Tissue classes in nesting order, so that each region is one threshold."""
+
+    OUTSIDE = 0
+    BRAIN = 1
+    LESION = 2
+    CORE = 3
+    ENHANCING = 4
+
+
+@dataclass(frozen=True)
+class Example:
+    """One labeled case on a 1 mm RAS grid."""
+
+    images: NDArray[np.float16]
+    """The standardized sequences that are present."""
+    present: NDArray[np.bool_]
+    depth: NDArray[np.uint8]
+    has_parts: bool
+
+    @cached_property
+    def centers(self) -> list[NDArray[np.intp]]:
+        """Places to center a patch on: in the brain, in the lesion, and in the core."""
+        sparse = self.depth[::3, ::3, ::3]
+        found = (3 * np.argwhere(sparse >= d) for d in (Depth.BRAIN, Depth.LESION, Depth.CORE))
+        return [points for points in found if len(points)]
+
+
+@dataclass(frozen=True)
+class Patch:
+    cells: NDArray[np.float32]
+    targets: NDArray[np.generic]
+    known: NDArray[np.float32]
+    """Per region, 1 if both the labels and the sequences shown can tell it."""
+
+
+def _cut(array: NDArray[np.generic], center: NDArray[np.intp], size: int) -> NDArray[np.float32]:
+    """Return the cube around ``center`` of a ``(channel, x, y, z)`` array, padded with zeros."""
+    start = center - size // 2
+    low, high = np.maximum(start, 0), np.minimum(start + size, array.shape[1:])
+    cube = np.zeros((len(array), size, size, size), np.float32)
+    source = torch.from_numpy(array[:, *map(slice, low, high)])
+    torch.from_numpy(cube)[:, *map(slice, low - start, high - start)] = source
+    return cube
+
+
+class PatchSampler:
+    def __init__(self, examples: list[Example], rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._examples = examples
+        weights = np.array([5.0 if example.has_parts else 1.0 for example in examples])
+        self._weights = weights / weights.sum()
+        self._noise = rng.standard_normal(1 << 23, dtype=np.float32)
+
+    def draw(self, size: int) -> Patch:
+        rng = self._rng
+        example = self._examples[rng.choice(len(self._examples), p=self._weights)]
+        subset = np.array(rng.choice(list(_SUBSETS), p=list(_SUBSETS.values())), bool)
+        present = example.present & subset if example.present.sum() > 1 else example.present
+        if not present.any():
+            present = example.present
+        images, depth = self._place(example, size)
+        brain = depth >= Depth.BRAIN
+        full = np.zeros((4, size, size, size), np.float32)
+        shared_slabs = self._slabs(size) if rng.random() < 0.1 else None
+        for index, image in zip(np.flatnonzero(example.present), images, strict=True):
+            if present[index]:
+                slabs = shared_slabs or (self._slabs(size) if rng.random() < 0.08 else None)
+                np.multiply(self._degrade(image, slabs), brain, out=full[index])
+        regions = np.stack([depth >= d for d in (Depth.LESION, Depth.CORE, Depth.ENHANCING)])
+        parts = float(example.has_parts and present[_T1CE])
+        known = np.array([1, parts, parts], np.float32)
+        return Patch(network_input(full, brain, present), to_cells(regions), known)
+
+    def _place(
+        self, example: Example, size: int
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Cut a patch at a random place, flipped, and sometimes turned and scaled."""
+        rng = self._rng
+        points = (
+            example.centers[0]
+            if rng.random() < 0.33
+            else example.centers[rng.choice((1, -1)) % len(example.centers)]
+        )
+        center = points[rng.integers(len(points))] + rng.integers(-size // 5, size // 5 + 1, 3)
+        shape = np.array(example.depth.shape)
+        margin = np.minimum(size // 2 - 6, shape // 2)
+        center = np.clip(center, margin, shape - margin)
+        if rng.random() < 0.45:
+            images, depth = self._warp(example, center, size)
+        else:
+            images, depth = (
+                _cut(example.images, center, size),
+                _cut(example.depth[None], center, size),
+            )
+        axes = tuple(1 + np.flatnonzero(rng.random(3) < 0.5))
+        return np.flip(images, axes), np.flip(depth, axes)[0]
+
+    def _warp(
+        self, example: Example, center: NDArray[np.intp], size: int
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        rng = self._rng
+        turn = Rotation.from_rotvec(rng.normal(0, 0.25, 3)).as_matrix()
+        matrix = turn * rng.uniform(0.85, 1.3) * rng.uniform(0.92, 1.08, 3)
+        shape = np.array(example.depth.shape)
+        steps = (np.arange(size)[:, None, None] - size / 2) * matrix.T
+        # Nearest-neighbor sampling is many times faster than trilinear, and keeps the noise.
+        index = np.zeros((size, size, size), np.int32)
+        inside = np.ones(index.shape, bool)
+        for axis, length in enumerate(shape):
+            x, y, z = steps[:, :, axis].T.astype(np.float32)
+            position = np.rint(x[:, None, None] + (y[:, None] + (z + float(center[axis]))))
+            inside &= (position >= 0) & (position < int(length))
+            index = index * int(length) + position.astype(np.int32)
+        images = example.images.reshape(len(example.images), -1).take(index, axis=1, mode="clip")
+        depth = example.depth.take(index, mode="clip") * inside
+        return torch.from_numpy(images).float().numpy(), depth[None].astype(np.float32)
+
+    def _slabs(self, size: int) -> tuple[int, NDArray[np.float32]]:
+        """Return an axis, and the matrix that averages thick slices on it and interpolates back."""
+        thickness = self._rng.uniform(2.5, 6.5)
+        centers = np.arange(-self._rng.uniform(0, thickness), size + thickness, thickness)
+        distance = np.abs(np.arange(size)[:, None] - centers)
+        average = np.clip(thickness / 2 + 0.5 - distance, 0, 1).T
+        matrix = np.clip(1 - distance / thickness, 0, 1) @ average
+        matrix /= matrix.sum(axis=1, keepdims=True)
+        return int(self._rng.choice(3, p=(0.15, 0.15, 0.7))), matrix.astype(np.float32)
+
+    def _degrade(
+        self, image: NDArray[np.float32], slabs: tuple[int, NDArray[np.float32]] | None
+    ) -> NDArray[np.float32]:
+        """Change the contrast, and add a bias field, noise and thick slices."""
+        rng = self._rng
+        size = len(image)
+        gain, lesion_gain = np.exp(rng.normal(0, (0.14, 0.16))).tolist()
+        image = gain * image + gain * (lesion_gain - 1) * np.maximum(image, 0)
+        image += rng.normal(0, 0.08)
+        if rng.random() < 0.4:
+            x = np.arange(size, dtype=np.float32) / 100
+            waves = [
+                rng.normal(0, 0.05) * np.sin(rng.uniform(1.5, 5) * x + rng.uniform(0, 7))
+                for _ in range(3)
+            ]
+            image += (image - _ZERO_SIGNAL) * (
+                waves[0][:, None, None] + waves[1][:, None] + waves[2]
+            )
+        if rng.random() < 0.7:
+            start = rng.integers(len(self._noise) - image.size)
+            noise = self._noise[start : start + image.size].reshape(image.shape)
+            image += min(rng.exponential(0.09), 0.4) * noise
+        if slabs:
+            axis, matrix = slabs
+            image = np.moveaxis(np.tensordot(matrix, image, (1, axis)), 0, axis)
+        return image

@@ -1,0 +1,97 @@
+"""The segmentation network: a residual U-Net on 2 mm cells that answers for 1 mm voxels."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from core.segmentation.cells import VOXELS_PER_CELL
+
+REGIONS = 3
+"""Whole lesion, tumor core and enhancing tumor: nested, so each has its own sigmoid."""
+
+INPUT_CHANNELS = 4 * VOXELS_PER_CELL + 4
+_T1CE, _FLAIR = 1, 3
+
+
+class Pointwise(nn.Conv3d):
+    """A 1x1x1 convolution, trained as a matrix product, which is several times faster on a CPU."""
+
+    def __init__(self, inputs: int, outputs: int, *, bias: bool = False) -> None:
+        super().__init__(inputs, outputs, 1, bias=bias)
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not torch.is_grad_enabled():
+            return super().forward(input)
+        product = functional.linear(input.movedim(1, -1), self.weight.flatten(1), self.bias)
+        return product.movedim(-1, 1)
+
+
+def _normalized(layer: nn.Conv3d) -> nn.Sequential:
+    return nn.Sequential(layer, nn.BatchNorm3d(layer.out_channels, momentum=0.03))
+
+
+def _convolution(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
+    return _normalized(nn.Conv3d(inputs, outputs, 3, stride, 1, bias=False))
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int, depth: int = 2) -> None:
+        super().__init__()
+        layers: list[nn.Module] = [_convolution(channels, channels)]
+        for _ in range(depth - 1):
+            layers += [nn.ReLU(inplace=True), _convolution(channels, channels)]
+        self.branch = nn.Sequential(*layers)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.relu_(self.branch(features) + features)
+
+
+class UNet(nn.Module):
+    """Map :func:`core.segmentation.cells.network_input` to one logit per region and voxel."""
+
+    def __init__(self, widths: tuple[int, ...] = (16, 32, 64, 96), head_width: int = 24) -> None:
+        super().__init__()
+        steps = list(pairwise(widths))
+        self.stem = nn.Sequential(
+            _normalized(Pointwise(INPUT_CHANNELS, widths[0])), Residual(widths[0], depth=1)
+        )
+        self.down = nn.ModuleList(
+            nn.Sequential(_convolution(fine, coarse, 2), nn.ReLU(inplace=True), Residual(coarse))
+            for fine, coarse in steps
+        )
+        self.narrow = nn.ModuleList(_normalized(Pointwise(coarse, fine)) for fine, coarse in steps)
+        last = nn.Sequential(_convolution(widths[0], head_width), nn.ReLU(inplace=True))
+        self.up = nn.ModuleList([last, *(Residual(width) for width in widths[1:-1])])
+        self.offsets = Pointwise(head_width, REGIONS * VOXELS_PER_CELL, bias=True)
+        self.slopes = Pointwise(head_width, REGIONS, bias=True)
+        self.coarse = Pointwise(widths[1], REGIONS, bias=True)
+        for head, start in ((self.offsets, -3.0), (self.coarse, -3.0), (self.slopes, 0.5)):
+            nn.init.zeros_(head.weight)
+            assert head.bias is not None
+            nn.init.constant_(head.bias, start)
+
+    def forward(self, cells: Tensor) -> Tensor:
+        return self.with_coarse(cells)[0]
+
+    def with_coarse(self, cells: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the voxels' logits and, for deep supervision, those of 4 mm blocks."""
+        levels = [self.stem(cells)]
+        for down in self.down:
+            levels.append(down(levels[-1]))
+        for level in reversed(range(len(self.up))):
+            context = functional.interpolate(self.narrow[level](levels[level + 1]), scale_factor=2)
+            levels[level] = self.up[level](context + levels[level])
+        return self._voxel_logits(levels[0], cells), self.coarse(levels[1])
+
+    def _voxel_logits(self, features: Tensor, cells: Tensor) -> Tensor:
+        """Make each logit linear in its voxel's intensity, so that borders follow image edges."""
+        flair, t1ce = (
+            cells[:, index * VOXELS_PER_CELL : (index + 1) * VOXELS_PER_CELL]
+            for index in (_FLAIR, _T1CE)
+        )
+        slopes = self.slopes(features).split(1, dim=1)
+        guided = [slope * guide for slope, guide in zip(slopes, (flair, t1ce, t1ce), strict=True)]
+        logits: Tensor = self.offsets(features) + torch.cat(guided, dim=1)
+        return logits

@@ -1,0 +1,47 @@
+"""``falx analyze``."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from core.analysis import analyze
+from core.errors import InputError
+from core.imaging.study import SequenceKind, Study
+from core.io.masks import scan_mask
+from core.reporting import results, wording
+from desktop_app.cli.terminal import print_table, printable, progress, scan_inputs, warn
+
+
+def run(arguments: Namespace) -> None:
+    with progress() as task:
+        mask = arguments.mask and scan_mask(arguments.mask.absolute())
+        catalog = scan_inputs(arguments, task.part(0, 0.05))
+        study = (catalog.without(mask) if mask else catalog).only_study()
+        for assignment in arguments.sequence:
+            study = _assign(study, assignment)
+        analysis = analyze(study, method=arguments.method, mask=mask, task=task.part(0.05, 0.95))
+        task.report(0.95, "Writing")
+        results.save(analysis, arguments.out)
+    warn(analysis.warnings)
+    findings = analysis.findings
+    print(f"{wording.headline(findings)}. {wording.basis(analysis)}")
+    print_table(
+        [[r.caption, wording.size(count, findings)] for r, count in findings.voxels.items()]
+    )
+    print(printable(f"Written to {arguments.out}"))
+
+
+def _assign(study: Study, assignment: str) -> Study:
+    kind, _, name = (part.strip() for part in assignment.partition("="))
+    if kind.lower() not in list(SequenceKind):
+        remedy = f"Choose from {', '.join(SequenceKind)}."
+        raise InputError(f"--sequence {assignment}", "no such sequence", remedy)
+    matching = [
+        series
+        for series in study.series
+        if name.casefold() in ("", series.name.casefold())
+        or Path(series.source).parts[-len(Path(name).parts) :] == Path(name).parts
+    ]
+    if len(matching) != 1:
+        remedy = f"Write {kind}=NAME with one of: {', '.join(s.name for s in study.series)}."
+        raise InputError(f"--sequence {assignment}", f"it fits {len(matching)} series", remedy)
+    return study.with_sequence(matching[0], SequenceKind(kind.lower()))

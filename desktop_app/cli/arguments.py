@@ -1,0 +1,122 @@
+"""The commands and their options. Each command's ``run`` is in the module that it names."""
+
+import math
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import RawDescriptionHelpFormatter as RawFormatter
+from collections.abc import Sequence
+from pathlib import Path
+
+from core.segmentation.methods import DEFAULT_METHOD, METHODS
+
+_COMMANDS = {
+    "demo": "open a synthetic study in the window",
+    "info": "list the series in PATH, and each skipped file with the reason",
+    "convert": "write one .nii.gz for each volume in PATH",
+    "analyze": "segment and measure one case",
+    "evaluate": "score masks against reference masks",
+    "train": "train the segmentation network",
+}
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    if argv and argv[0] in _COMMANDS:
+        parser = ArgumentParser(f"falx {argv[0]}", description=_COMMANDS[argv[0]].capitalize())
+        parser.set_defaults(module=argv[0])
+        _OPTIONS[argv[0]](parser)
+        return parser.parse_intermixed_args(argv[1:])
+    listing = "\n".join(f"  falx {name:10}{summary}" for name, summary in _COMMANDS.items())
+    parser = ArgumentParser(
+        "falx",
+        description="Review brain-tumor MRI. Without a command, opens PATH in the window.",
+        epilog=f"commands:\n{listing}",
+        formatter_class=RawFormatter,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, default=SUPPRESS, help="show it")
+    _inputs(parser, "*")
+    _window(parser)
+    return parser.parse_intermixed_args(argv)
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("falx", version("falx"))
+        parser.exit()
+
+
+def _millimeters(text: str) -> float:
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not 0.001 <= value <= 1000:
+        raise ArgumentTypeError(f"{text!r} is not a length from 0.001 to 1000 mm")
+    return value
+
+
+def _inputs(parser: ArgumentParser, count: str = "+") -> None:
+    parser.add_argument(
+        "paths", nargs=count, type=Path, metavar="PATH", help="a file, folder, DICOMDIR or zip"
+    )
+    parser.add_argument("--stack", action="store_true", help="read pictures as one volume")
+    parser.add_argument(
+        "--spacing",
+        nargs=3,
+        type=_millimeters,
+        metavar=("X", "Y", "Z"),
+        help="the pictures' pixel width, pixel height and slice distance, in mm",
+    )
+
+
+def _output(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="output folder")
+
+
+def _window(parser: ArgumentParser, *, demo: bool = False) -> None:
+    parser.set_defaults(module="window", demo=demo)
+    parser.add_argument(
+        "--screenshot", type=Path, metavar="FILE", help="save the window once analyzed, and exit"
+    )
+
+
+def _convert(parser: ArgumentParser) -> None:
+    _inputs(parser)
+    _output(parser)
+
+
+def _analyze(parser: ArgumentParser) -> None:
+    _convert(parser)
+    parser.add_argument("--method", type=str.lower, choices=METHODS, default=DEFAULT_METHOD)
+    parser.add_argument("--mask", type=Path, metavar="FILE", help="measure this mask instead")
+    parser.add_argument(
+        "--sequence",
+        action="append",
+        default=[],
+        metavar="KIND[=SERIES]",
+        help="say which series is t1, t1ce, t2 or flair, by the name that 'falx info' shows",
+    )
+
+
+def _evaluate(parser: ArgumentParser) -> None:
+    parser.add_argument("predictions", type=Path, help="a mask, or a folder of them")
+    parser.add_argument("references", type=Path, help="the reference mask, or a folder of them")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="also write evaluation.json")
+
+
+def _train(parser: ArgumentParser) -> None:
+    parser.add_argument("model", choices=["segmentation"])
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="labeled cases")
+    _output(parser)
+    parser.add_argument("--steps", type=int, default=7500, help="default: %(default)s")
+    parser.add_argument("--threads", type=int, help="default: all cores")
+
+
+_OPTIONS = {
+    "demo": lambda parser: _window(parser, demo=True),
+    "info": _inputs,
+    "convert": _convert,
+    "analyze": _analyze,
+    "evaluate": _evaluate,
+    "train": _train,
+}

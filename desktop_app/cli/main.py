@@ -1,0 +1,40 @@
+"""The ``falx`` command: runs what the arguments ask for, and turns errors into exit statuses."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from core.errors import InputError
+from desktop_app.cli.arguments import parse
+
+_UNUSABLE = 2
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()
+    for name in ("stdout", "stderr"):  # A windowed build has neither.
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: PTH123, SIM115
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+        setattr(sys, name, stream)
+    arguments = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        return int(import_module(f"desktop_app.cli.{arguments.module}").run(arguments) or 0)
+    except InputError as error:
+        message = str(error)
+    except MemoryError:
+        message = "not enough memory for this input. Close other programs, or crop the volume."
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        message = f"unexpected {type(error).__name__}: {error}. Please report it."
+    print(f"falx: {message}", file=sys.stderr)
+    return _UNUSABLE
