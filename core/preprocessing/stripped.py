@@ -3,17 +3,15 @@
 from itertools import product
 
 import numpy as np
-from scipy import ndimage
 
 from core.imaging.components import components, fill_holes
 from core.imaging.geometry import Array
 from core.imaging.volume import Volume, trimmed
 
-_BRAIN_ML = (600, 2100)
+_BRAIN_ML = (600, 2300)
 _LONGEST_MM = 215
 _MOST_BEYOND_BRAIN = 0.02
-_LARGEST_CUT_CM2 = 45
-_SKULL_DARKNESS = 0.6
+_LARGEST_CUT_CM2 = 100
 
 _STRIP = "Falx analyzes only skull-stripped scans so far. Remove the skull first."
 
@@ -23,13 +21,14 @@ class NotStripped(Exception):
 
 
 def foreground(volume: Volume) -> Volume:
-    """Return where the values differ from the background, which the eight corners show."""
+    """Return where the values differ from the flat background that the eight corners show.
+
+    The noise around an unstripped head counts as foreground, which gives such a scan away.
+    """
     data = volume.thinned(4).data
-    corners = np.array([data[c].ravel() for c in product((slice(2), slice(-2, None)), repeat=3)])
-    level = float(np.median(corners))
-    noise = 1.48 * float(np.median(np.abs(corners - level)))
-    # The floor hides the ripples that spline resampling leaves around a stripped brain.
-    margin = max(5 * noise, 0.01 * float(np.percentile(np.abs(data - level), 99)))
+    level = float(np.median([data[corner] for corner in product((0, -1), repeat=3)]))
+    # The margin hides the ripples that spline resampling leaves around a stripped brain.
+    margin = 0.01 * float(np.percentile(np.abs(data - level), 99))
     differs = (volume.data > level + margin) | (volume.data < level - margin)
     return Volume(differs, volume.geometry)
 
@@ -48,7 +47,6 @@ def check_stripped(volume: Volume, found: Volume) -> None:
         size_ml > _BRAIN_ML[1]
         or (body.shape * spacing).max() > _LONGEST_MM
         or _beyond(coarse.data, pieces[0].box, body) > _MOST_BEYOND_BRAIN
-        or _has_dark_shell(values, body, spacing)
     ):
         raise NotStripped("it shows more than the brain", _STRIP)
     if size_ml < _BRAIN_ML[0] or _largest_cut_cm2(found) > _LARGEST_CUT_CM2:
@@ -63,24 +61,6 @@ def check_stripped(volume: Volume, found: Volume) -> None:
 def _beyond(found: Array, box: tuple[slice, ...], body: Array) -> float:
     """Return the share of the foreground outside its largest piece, such as a detached scalp."""
     return 1 - np.count_nonzero(found[box] & body) / np.count_nonzero(found)
-
-
-def _has_dark_shell(values: Array, body: Array, spacing: Array) -> bool:
-    """Say whether a dark layer lies under a bright one, as the skull does under the scalp."""
-    steps = np.maximum(np.rint(2 / spacing), 0).astype(bool)
-    structure = ndimage.generate_binary_structure(3, 1)[
-        tuple(slice(None) if fine else slice(1, 2) for fine in steps)
-    ]
-    layers = []
-    for _ in range(9):
-        inner = ndimage.binary_erosion(body, structure)
-        if not inner.any() or not (body ^ inner).any():
-            return False
-        layers.append(np.median(values[body ^ inner]))
-        body = inner
-    deep = np.median(values[body])
-    above = np.maximum.accumulate(layers)
-    return bool(deep > 0 and (layers < _SKULL_DARKNESS * np.minimum(above, deep))[above > 0].any())
 
 
 def _largest_cut_cm2(found: Volume) -> float:

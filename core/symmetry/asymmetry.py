@@ -38,14 +38,16 @@ def asymmetry_map(
     def mirrored(data: Array) -> Array:
         return resample(Volume(data, grid), mirror_grid, smooth=True).data
 
-    departure = np.zeros(grid.shape, np.float32)
+    departure, excess = np.zeros((2, *grid.shape), np.float32)
     for image in images:
         own = blurred(image)
         other = mirrored(own)
         beyond = np.maximum(
             own - ndimage.maximum_filter(other, window), ndimage.minimum_filter(other, window) - own
         )
-        np.maximum(departure, beyond * (np.abs(own) > np.abs(other)), out=departure)
+        np.maximum(departure, beyond, out=departure)
+        excess += own**2 - other**2
+    departure *= ndimage.uniform_filter(excess, window) > 0
     # The surface is left out: there the outline of the brain mask would count as a difference.
     inside = blurred(brain.data)
     return Volume(departure * np.clip(4 * np.minimum(inside, mirrored(inside)) - 3, 0, 1), grid)

@@ -1,0 +1,1 @@
+"""Measurements of accuracy and speed. See ``docs/benchmarks.md``."""
