@@ -34,7 +34,9 @@ def _symmetric_but_for_tumor(head: Volume, tumor: Array, plane: Plane) -> Volume
     replaced = distance * np.sign(distance[tumor].mean()) > 0
     replaced &= ndimage.distance_transform_edt(~tumor) > 8
     mirror = replace(head.geometry, affine=plane.reflection @ head.geometry.affine)
-    return Volume(np.where(replaced, resample(head, mirror, smooth=True).data, head.data), head.geometry)
+    return Volume(
+        np.where(replaced, resample(head, mirror, smooth=True).data, head.data), head.geometry
+    )
 
 
 def _error(head: Volume, truth: Plane, rng: np.random.Generator) -> tuple[float, float]:
@@ -53,11 +55,17 @@ def main() -> None:
     for index, case in enumerate(held_out("glioma")):
         study = falx.open_study(case)
         head = trimmed(study.series[index % 4].load())
-        head = resample(head, head.geometry.cropped(tuple(slice(-8, n + 8) for n in head.data.shape)), smooth=False)
+        head = resample(
+            head,
+            head.geometry.cropped(tuple(slice(-8, n + 8) for n in head.data.shape)),
+            smooth=False,
+        )
         tumor = resample(study.masks[0].load(), head.geometry, smooth=False).data > 0
         plane = _estimate(head)
         errors["same head unturned"].append(_error(head, plane, rng))
-        errors["known plane"].append(_error(_symmetric_but_for_tumor(head, tumor, plane), plane, rng))
+        errors["known plane"].append(
+            _error(_symmetric_but_for_tumor(head, tumor, plane), plane, rng)
+        )
     for name, pairs in errors.items():
         (degrees, mm), (worst_degrees, worst_mm) = np.mean(pairs, axis=0), np.max(pairs, axis=0)
         print(

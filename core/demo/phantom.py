@@ -57,7 +57,7 @@ def make_phantom(*, tumor: bool = True, task: Task = UNATTENDED) -> tuple[Study,
     truth = np.zeros(grid.shape, np.uint8)
     for share, label in zip(parts, (Label.EDEMA, Label.ENHANCING, Label.NECROTIC), strict=True):
         truth[box][share > 0.5] = label
-    patient = Patient("Synthetic demo", "not a patient")
+    patient = Patient("Demo head, not a patient")
     return Study("Synthetic demo", tuple(series), patient, is_synthetic=True), Volume(truth, grid)
 
 
@@ -103,4 +103,6 @@ def _tumor(grid: Geometry, tissue: Array, rng: np.random.Generator) -> Array:
     # Edema runs along white matter and spares the cortex and the ventricles.
     reach = 11 * ndimage.gaussian_filter(tissue - 2, 0.8) + 2.5 * _waviness(grid, 14, rng) + 2
     edema = np.maximum(depth + reach, depth + 1)
-    return np.asarray(expit(np.stack([edema / 1.1, depth / 0.45, np.minimum(necrosis, depth - 2) / 0.6])))
+    return np.asarray(
+        expit(np.stack([edema / 1.1, depth / 0.45, np.minimum(necrosis, depth - 2) / 0.6]))
+    )

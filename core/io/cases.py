@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from core.imaging.study import Series, Study
+from core.imaging.study import SequenceKind, Series, Study
 from core.io import names
 from core.io.files import File, stem_of
 
@@ -48,6 +48,7 @@ def volume_cases(found: list[tuple[Named, list[Series]]], *, hand_picked: bool) 
     for group in groups.values():
         first = next((named for named, _ in group if not named.is_mask), group[0][0])
         images = [one for named, series in group if not named.is_mask for one in series]
+        images.sort(key=lambda series: [*SequenceKind, None].index(series.sequence))
         masks = [one for named, series in group if named.is_mask for one in series]
         name = names.case_name(first.name) or first.folder.name
         yield Study(name, tuple(images), masks=tuple(masks))

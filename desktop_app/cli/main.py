@@ -27,6 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(import_module(f"desktop_app.cli.{arguments.module}").run(arguments) or 0)
     except InputError as error:
         message = str(error)
+    except ImportError as error:
+        message = f"a library is missing ({error}). Install it, or install Falx again."
     except MemoryError:
         message = "not enough memory for this input. Close other programs, or crop the volume."
     except KeyboardInterrupt:

@@ -1,0 +1,35 @@
+"""The shortcut sheet, made from the table that makes the menus."""
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QWidget
+
+from desktop_app.commands import COMMANDS, GESTURES
+from desktop_app.panels.parts import STRETCH, column, label, row
+
+_COLUMNS = 3
+
+
+class ShortcutSheet(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Shortcuts")
+        groups = {"Mouse": list(GESTURES)}
+        for command in COMMANDS:
+            native = (
+                QKeySequence(k).toString(QKeySequence.SequenceFormat.NativeText)
+                for k in command.keys
+            )
+            if keys := ", ".join(native):
+                groups.setdefault(command.menu, []).append(
+                    (keys, command.text.rstrip("\N{HORIZONTAL ELLIPSIS}"))
+                )
+        columns = [column(spacing=4) for _ in range(_COLUMNS)]
+        for title, entries in sorted(groups.items(), key=lambda group: -len(group[1])):
+            shortest = min(columns, key=lambda layout: layout.count())
+            shortest.addWidget(label(title, "heading"))
+            for keys, text in entries:
+                shortest.addLayout(row(label(text), STRETCH, label(keys, "key"), spacing=16))
+            shortest.addSpacing(12)
+        for layout in columns:
+            layout.addStretch(1)
+        self.setLayout(row(*columns, spacing=36, margin=22))

@@ -1,0 +1,47 @@
+"""A series that has been read, with what the views need to show it."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.imaging.geometry import Geometry
+from core.imaging.resampling import reorient
+from core.imaging.study import Series
+from core.imaging.volume import Volume, bounding_box
+from core.task import Task
+
+Levels = tuple[float, float]
+"""The values shown as black and as white."""
+
+SCREEN_AXES = "LPI"
+"""On a grid in this order, indices grow to the right and downward in all three planes."""
+
+_SAMPLES_PER_AXIS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    volume: Volume
+    """A view in screen order."""
+    levels: Levels
+    content: Geometry
+    """The part of the grid that is not empty background."""
+    key: str
+    """Recognizes the same images wherever their files are."""
+
+    @classmethod
+    def read(cls, series: Series, task: Task) -> "Scan":
+        volume = reorient(series.load(task), SCREEN_AXES)
+        most = _SAMPLES_PER_AXIS * (8 if volume.geometry.is_slice else 1)
+        sample = volume.cropped(tuple(slice(0, n, -(-n // most)) for n in volume.data.shape))
+        values = sample.data.astype(np.float32)
+        low, high = float(values.min()), float(values.max())
+        if (values > low).any() and not (series.is_picture and volume.data.dtype == np.uint8):
+            typical, bright = np.percentile(values[values > low], (50, 99.8))
+            low = float(np.percentile(values, 0.5))
+            high = low + max(1.12 * (bright - low), 1.6 * (typical - low))
+        box = None if volume.geometry.is_slice else bounding_box(values > low + 0.1 * (high - low))
+        content = sample.geometry.cropped(box) if box else volume.geometry
+        key = hashlib.sha256(values.tobytes()).hexdigest()[:16]
+        return cls(volume, (float(low), float(high if high > low else low + 1)), content, key)

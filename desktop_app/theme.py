@@ -1,0 +1,51 @@
+"""Colors, icons and the style sheet."""
+
+from functools import cache
+
+from PySide6.QtCore import QDir
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+import resources
+from core.imaging.labels import Label
+
+ACCENT = QColor("#4c9df0")
+TEXT = QColor("#d7dde6")
+MUTED = QColor("#8d98a8")
+CAUTION = QColor("#ecc777")
+CROSSHAIR = QColor(190, 225, 200, 130)
+MIDLINE = QColor(255, 255, 255, 150)
+
+# After Okabe and Ito's palette, which stays distinct with any color blindness.
+_LABEL_COLORS: dict[int, str] = {
+    Label.ENHANCING: "#ff6e2e",
+    Label.NECROTIC: "#f0e442",
+    Label.EDEMA: "#56b4e9",
+    Label.UNDETERMINED: "#19c79a",
+    Label.CAVITY: "#e08fc0",
+}
+_OTHER_COLORS = ("#9d8cff", "#ffffff", "#e6a100", "#2f7fe0", "#b5d98a", "#c49a7a")
+
+
+def label_color(label: int) -> str:
+    return _LABEL_COLORS.get(label) or _OTHER_COLORS[(label - 10) % len(_OTHER_COLORS)]
+
+
+@cache
+def icon(name: str) -> QIcon:
+    return QIcon(str(resources.ROOT / "icons" / f"{name}.svg"))
+
+
+def apply_theme(application: QApplication) -> None:
+    QDir.setSearchPaths("icons", [str(resources.ROOT / "icons")])
+    application.setStyle("Fusion")
+    for font in (resources.ROOT / "fonts").glob("*.otf"):
+        QFontDatabase.addApplicationFont(str(font))
+    application.setFont(QFont("Inter"))
+    palette = QPalette(QColor("#242c39"), QColor("#161b23"))
+    palette.setColor(QPalette.ColorRole.Base, QColor("#1c222c"))
+    palette.setColor(QPalette.ColorRole.Highlight, QColor("#2c6fc2"))
+    palette.setColor(QPalette.ColorRole.PlaceholderText, MUTED)
+    application.setPalette(palette)
+    application.setStyleSheet((resources.ROOT / "theme.qss").read_text(encoding="utf-8"))
+    application.setWindowIcon(icon("falx"))

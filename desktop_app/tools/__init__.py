@@ -1,0 +1,1 @@
+"""What a left drag on an image does."""

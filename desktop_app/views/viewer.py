@@ -1,0 +1,140 @@
+"""The views, arranged by the chosen layout."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+
+from core.imaging.study import Series
+from desktop_app.state.case import OpenCase
+from desktop_app.state.display import Display, Layout
+from desktop_app.tools.tool import Tool
+from desktop_app.views.cut import AXIAL, CORONAL, SAGITTAL
+from desktop_app.views.slice_view import SliceView
+from desktop_app.views.surface_view import SurfaceView
+from desktop_app.workers import Jobs
+
+_PLANES = (AXIAL, SAGITTAL, CORONAL)
+
+
+class Viewer(QFrame):
+    def __init__(
+        self, case: OpenCase, display: Display, tools: Mapping[str, Tool], surface_jobs: Jobs
+    ) -> None:
+        super().__init__(objectName="viewer")
+        self._case, self._display, self._tools = case, display, tools
+        self.views = [
+            SliceView(case, display, lambda: tools[display.options.tool]) for _ in range(4)
+        ]
+        self.surface = SurfaceView(case, surface_jobs)
+        self._active = self.views[0]
+        self._axis = AXIAL
+        """The plane that the layouts with only one plane show."""
+        self._maximized: QWidget | None = None
+        self._cells: list[QWidget] = []
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(1)
+        for cell in (*self.views, self.surface):
+            cell.setParent(self)
+            cell.hide()
+            cell.double_clicked.connect(partial(self._toggle_maximized, cell))
+        for view in self.views:
+            view.activated.connect(partial(self._activate, view))
+            view.navigated.connect(partial(self._follow, view))
+        self._layout = display.options.layout
+        case.opened.connect(self._start_over)
+        for signal in (case.series_changed, display.options_changed, display.series_chosen):
+            signal.connect(self._arrange)
+        case.analysis_changed.connect(self._refresh)
+        display.changed.connect(self._refresh)
+        display.jumped.connect(self._reveal_cursor)
+
+    @property
+    def shown_views(self) -> list[SliceView]:
+        return [view for view in self.views if view in self._cells]
+
+    def step(self, slices: int) -> None:
+        if views := self.shown_views:
+            (self._active if self._active in views else views[0]).step(slices)
+
+    def fit(self) -> None:
+        for view in self.views:
+            view.look(1.0, np.zeros(2))
+
+    def next_plane(self) -> None:
+        self._axis = _PLANES[(_PLANES.index(self._axis) + 1) % 3]
+        if self._layout is Layout.PLANES:
+            self._maximized = self.views[_PLANES.index(self._axis)] if self._maximized else None
+        self._arrange()
+
+    def _start_over(self) -> None:
+        self._maximized = None
+        self.fit()
+
+    def _activate(self, view: SliceView) -> None:
+        self._active = view
+
+    def _toggle_maximized(self, cell: QWidget) -> None:
+        if self._layout is Layout.SINGLE:
+            self._display.set(layout=Layout.PLANES)
+            return
+        self._maximized = None if self._maximized else cell
+        if isinstance(cell, SliceView) and cell.cut:
+            self._axis = cell.cut.axis
+        self._arrange()
+
+    def _follow(self, leader: SliceView) -> None:
+        if self._layout is Layout.SEQUENCES:
+            for view in self.shown_views:
+                view.look(leader.zoom, leader.pan_mm)
+
+    def _side_by_side(self) -> list[Series]:
+        study = self._case.study
+        known = list(study.by_sequence.values()) if study else []
+        others = [series for series in self._case.series if series not in known]
+        return known if len(known) > 1 else (known + others)[:4]
+
+    def _arrange(self) -> None:
+        if self._layout is not self._display.options.layout:
+            self._layout, self._maximized = self._display.options.layout, None
+            self.fit()
+        shown = self._display.series
+        plan: list[tuple[int, Series | None]] = [(self._axis, None)]
+        if self._layout is Layout.SEQUENCES:
+            plan = [(self._axis, series) for series in self._side_by_side()] or plan
+        elif self._layout is Layout.PLANES and not (shown and shown.geometry.is_slice):
+            plan = [(axis, None) for axis in _PLANES]
+        cells: list[QWidget] = list(self.views[: len(plan)])
+        for view, (axis, series) in zip(self.views, [*plan, *[(AXIAL, None)] * 3], strict=False):
+            view.assign(axis, series)
+            view.viewport().setCursor(self._tools[self._display.options.tool].cursor)
+        if self._layout is Layout.PLANES and len(plan) > 1:
+            cells.append(self.surface)
+        if self._maximized in cells:
+            cells = [self._maximized]
+        if cells != self._cells:
+            self._lay_out(cells)
+        self._refresh()
+
+    def _lay_out(self, cells: list[QWidget]) -> None:
+        for cell in self._cells:
+            self._grid.removeWidget(cell)
+            cell.hide()
+        self._cells = cells
+        columns = 2 if len(cells) == 4 else len(cells)
+        for index, cell in enumerate(cells):
+            self._grid.addWidget(cell, *divmod(index, columns))
+            cell.show()
+        for index in range(3):
+            self._grid.setColumnStretch(index, int(index < columns))
+            self._grid.setRowStretch(index, int(index < len(cells) // columns))
+
+    def _refresh(self) -> None:
+        for view in self.shown_views:
+            view.refresh()
+
+    def _reveal_cursor(self) -> None:
+        for view in self.shown_views:
+            view.reveal_cursor()

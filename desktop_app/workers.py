@@ -1,0 +1,142 @@
+"""Long work in QThreads, whose results come back by signal unless it was cancelled."""
+
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor
+from threading import Event, Lock
+from time import monotonic
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from core.errors import DAMAGED_REMEDY, Cancelled, InputError
+from core.task import Task
+
+_Result = TypeVar("_Result")
+_PROGRESS_INTERVAL_S = 0.05
+
+
+class HelperProcess:
+    """A spawned process for calls that hold the GIL, started when first needed."""
+
+    def __init__(self) -> None:
+        self._pool: Executor | None = None
+        self._lock = Lock()
+
+    def __call__(self) -> Executor:
+        from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        with self._lock:
+            self._pool = self._pool or ProcessPoolExecutor(1, get_context("spawn"))
+            return self._pool
+
+    def stop(self) -> None:
+        with self._lock:
+            pool, self._pool = self._pool, None
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+
+_HELPER = HelperProcess()
+stop_helper = _HELPER.stop
+
+
+class _Worker(QThread):
+    progressed = Signal(float, str)
+
+    def __init__(
+        self,
+        work: Callable[[Task], Any],
+        on_done: Callable[[Any], None],
+        on_error: Callable[[InputError], None],
+    ) -> None:
+        super().__init__()
+        self._work, self._on_done, self._on_error = work, on_done, on_error
+        self._reported_at = 0.0
+        self.cancelled = Event()
+        self.deliver: Callable[[], None] = lambda: None
+
+    def run(self) -> None:
+        try:
+            result = self._work(Task(self._report, self.cancelled, _HELPER))
+        except Cancelled:
+            pass
+        except Exception as error:
+            problem = _as_problem(error)
+            self.deliver = lambda: self._on_error(problem)
+        else:
+            self.deliver = lambda: self._on_done(result)
+
+    def _report(self, fraction: float, message: str) -> None:
+        if monotonic() - self._reported_at > _PROGRESS_INTERVAL_S:
+            self._reported_at = monotonic()
+            self.progressed.emit(fraction, message)
+
+    def forget(self) -> None:
+        """Drop the references to images, which would otherwise wait for the cycle collector."""
+        del self._work, self._on_done, self._on_error, self.deliver
+
+
+def _as_problem(error: Exception) -> InputError:
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, BrokenExecutor):
+        _HELPER.stop()
+        return InputError("Compressed images", "their decoder crashed", DAMAGED_REMEDY)
+    if isinstance(error, MemoryError):
+        return InputError("Falx", "not enough memory", "Close other programs, or crop the volume.")
+    return InputError("Falx", f"unexpected {type(error).__name__}: {error}", "Please report it.")
+
+
+class Jobs(QObject):
+    """A group of workers that are cancelled together."""
+
+    progressed = Signal(float, str)
+    busy_changed = Signal(bool)
+
+    def __init__(self, on_error: Callable[[InputError], None]) -> None:
+        super().__init__()
+        self._on_error = on_error
+        self._workers: list[_Worker] = []
+
+    @property
+    def is_busy(self) -> bool:
+        return any(not worker.cancelled.is_set() for worker in self._workers)
+
+    def start(
+        self,
+        work: Callable[[Task], _Result],
+        on_done: Callable[[_Result], None],
+        on_error: Callable[[InputError], None] | None = None,
+    ) -> None:
+        worker = _Worker(work, on_done, on_error or self._on_error)
+        worker.progressed.connect(self._relay)
+        worker.finished.connect(self._collect)
+        self._workers.append(worker)
+        worker.start()
+        self.busy_changed.emit(True)
+
+    def cancel(self) -> None:
+        """Ask the workers to stop. Whatever they still return is thrown away."""
+        for worker in self._workers:
+            worker.cancelled.set()
+        self.busy_changed.emit(False)
+
+    def wait(self) -> None:
+        for worker in self._workers:
+            worker.wait()
+
+    def _relay(self, fraction: float, message: str) -> None:
+        worker = self.sender()
+        if isinstance(worker, _Worker) and not worker.cancelled.is_set():
+            self.progressed.emit(fraction, message)
+
+    def _collect(self) -> None:
+        worker = self.sender()
+        assert isinstance(worker, _Worker)
+        worker.wait()
+        self._workers.remove(worker)
+        if not worker.cancelled.is_set():
+            worker.deliver()
+        worker.forget()
+        self.busy_changed.emit(self.is_busy)
