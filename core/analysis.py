@@ -27,7 +27,6 @@ GIVEN_MASK = "mask"
 class Analysis:
     study: Study
     method: str
-    given_mask: Series | None
     reference: Series
     segmentation: Segmentation
     """Its mask lies on the reference's grid."""
@@ -36,6 +35,7 @@ class Analysis:
     brain: Volume | None
     asymmetry: Volume | None
     """In standard deviations of the brain's intensities, on a grid of its own."""
+    given_mask: Series | None = None
 
     @property
     def mask(self) -> Volume:
@@ -57,33 +57,47 @@ def analyze(
     if method not in METHODS:
         raise InputError(method, "no such method", f"Choose from {', '.join(METHODS)}.")
     study = _load_sequences(study, task.part(0, 0.1))
-    prepared = None
-    if mask is None:
-        prepared = prepare(study, task.part(0.1, 0.25))
-        reference = prepared.reference
-        segmentation = METHODS[method].segment(prepared, task.part(0.25, 0.8))
-        native = resample(segmentation.mask, reference.geometry, smooth=False)
-        segmentation = replace(segmentation, mask=native)
-    else:
+    if mask:
         reference = _reference_for(mask, study)
-        segmentation = _given(mask, reference, task.part(0.1, 0.3))
-        with suppress(NotAnalyzable):  # A given mask is measured on any scan.
-            prepared = prepare(study, task.part(0.3, 0.8))
-    task.report(0.8, "Finding the midplane")
+        given = _given(mask, reference, task.part(0.1, 0.3))
+        analysis = describe(study, GIVEN_MASK, reference, given, task.part(0.3, 1))
+        return replace(analysis, given_mask=mask)
+    prepared = prepare(study, task.part(0.1, 0.25))
+    segmentation = METHODS[method].segment(prepared, task.part(0.25, 0.8))
+    native = resample(segmentation.mask, prepared.reference.geometry, smooth=False)
+    segmentation = replace(segmentation, mask=native)
+    return _complete(study, method, prepared.reference, segmentation, prepared, task.part(0.8, 1))
+
+
+def describe(
+    study: Study, method: str, reference: Series, segmentation: Segmentation, task: Task
+) -> Analysis:
+    """Measure a segmentation that already exists. Any scan will do for that."""
+    prepared = None
+    with suppress(NotAnalyzable):
+        prepared = prepare(study, task.part(0, 0.5))
+    return _complete(study, method, reference, segmentation, prepared, task.part(0.5, 1))
+
+
+def _complete(
+    study: Study,
+    method: str,
+    reference: Series,
+    segmentation: Segmentation,
+    prepared: PreparedStudy | None,
+    task: Task,
+) -> Analysis:
+    task.report(0, "Finding the midplane")
     midplane = estimate_midplane(_head(study, reference, prepared).load(task))
-    task.report(0.88, "Comparing the hemispheres")
-    brain = asymmetry = None
-    if prepared:
-        brain = Volume(prepared.brain, prepared.geometry)
+    task.report(0.4, "Comparing the hemispheres")
+    brain = prepared and Volume(prepared.brain, prepared.geometry)
+    asymmetry = None
     if prepared and brain and midplane:
         departure = asymmetry_map(prepared.images.values(), brain, midplane)
         asymmetry = Volume(departure.data * SPREAD_IN_DEVIATIONS, departure.geometry)
-    task.report(0.96, "Measuring")
+    task.report(0.8, "Measuring")
     findings = measure(segmentation.mask, segmentation.regions, midplane)
-    method = GIVEN_MASK if mask else method
-    return Analysis(
-        study, method, mask, reference, segmentation, findings, midplane, brain, asymmetry
-    )
+    return Analysis(study, method, reference, segmentation, findings, midplane, brain, asymmetry)
 
 
 def _load_sequences(study: Study, task: Task) -> Study:

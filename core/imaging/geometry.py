@@ -43,7 +43,7 @@ class Geometry:
     def inverse(self) -> NDArray[np.float64]:
         return np.asarray(np.linalg.inv(self.affine), np.float64)
 
-    @property
+    @cached_property
     def voxel_ml(self) -> float:
         return abs(float(np.linalg.det(self.affine[:3, :3]))) / 1000
 
@@ -51,7 +51,7 @@ class Geometry:
     def is_slice(self) -> bool:
         return 1 in self.shape
 
-    @property
+    @cached_property
     def center(self) -> Point:
         return self.to_world((np.array(self.shape) - 1) / 2)
 
@@ -62,8 +62,11 @@ class Geometry:
         return np.asarray(np.asarray(points) @ self.inverse[:3, :3].T + self.inverse[:3, 3])
 
     def nearest_voxel(self, point: ArrayLike) -> tuple[int, ...]:
-        index = np.clip(np.floor(self.to_index(point) + 0.5), 0, np.array(self.shape) - 1)
-        return tuple(index.astype(int).tolist())
+        pairs = zip(self.to_index(point).tolist(), self.shape, strict=True)
+        return tuple(min(max(math.floor(index + 0.5), 0), size - 1) for index, size in pairs)
+
+    def is_same(self, other: "Geometry") -> bool:
+        return self.shape == other.shape and self.affine.tobytes() == other.affine.tobytes()
 
     @cached_property
     def axis_codes(self) -> str:

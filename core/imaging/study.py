@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 
 from core.errors import InputError
 from core.imaging.geometry import Array, Geometry
@@ -80,7 +81,7 @@ class Study:
     warnings: tuple[str, ...] = ()
     is_synthetic: bool = False
 
-    @property
+    @cached_property
     def by_sequence(self) -> dict[SequenceKind, Series]:
         """The best series of each recognized sequence."""
         groups = {kind: [s for s in self.series if s.sequence is kind] for kind in SequenceKind}

@@ -11,7 +11,7 @@ from core.io.cases import Named
 from core.io.dicom.instance import Instance, NotAnImage, read_instance
 from core.io.dicom.studies import studies_of
 from core.io.dicom.tags import Memo
-from core.io.files import File, Format, format_of, list_files
+from core.io.files import File, Format, folder_of, format_of, list_files
 from core.task import UNATTENDED, Task
 
 _OWN_MAPS = {"asymmetry.nii.gz", "brain_mask.nii.gz"}
@@ -151,7 +151,7 @@ class _Scanner:
             folders.setdefault(str(named.file.parent), []).append(named)
         studies = []
         for members in folders.values():
-            name = members[0].file.parent.name
+            name = folder_of(members[0].file).name
             images = [named for named in members if not named.is_mask]
             masks = [named for named in members if named.is_mask]
             series = (self._scan_pictures(images, name),) if images else ()

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from core.errors import InputError, reading
 from core.io import limits
@@ -33,6 +33,10 @@ _BARE_DICOM_STARTS = (b"\x02\x00", b"\x08\x00")
 
 def open_binary(file: File) -> IO[bytes]:
     return file.open("rb")
+
+
+def folder_of(file: File) -> File:
+    return cast(File, file.parent)
 
 
 def size_of(file: File) -> int:

@@ -1,7 +1,7 @@
 """An analysis as the files that ``falx analyze`` and the window's export write."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +19,18 @@ FORMAT_VERSION = 1
 _FILES = ("segmentation.nii.gz", "segmentation.png", "brain_mask.nii.gz", "asymmetry.nii.gz")
 
 
-def save(analysis: Analysis, folder: Path) -> list[Path]:
-    """Write the mask, the maps and ``result.json``."""
+def save(analysis: Analysis, folder: Path, *, more: Mapping[str, Any] = {}) -> list[Path]:
+    """Write the mask, the maps and ``result.json``, to which ``more`` adds entries."""
     sources = [series.source for series in (*analysis.study.series, analysis.given_mask) if series]
     is_rerun = (folder / "result.json").exists()
     if not is_rerun:  # A mask that Falx did not write is someone's work.
         sources += (mask.source for mask in analysis.study.masks)
     return write_files(
-        folder, _files(analysis), sources=sources, outdated=_FILES if is_rerun else ()
+        folder, _files(analysis, more), sources=sources, outdated=_FILES if is_rerun else ()
     )
 
 
-def _files(analysis: Analysis) -> Iterator[tuple[str, bytes]]:
+def _files(analysis: Analysis, more: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
     grid = analysis.reference.geometry
     if analysis.reference.is_picture and grid.shape[2] == 1:
         yield "segmentation.png", pictures.encode(analysis.mask.data)
@@ -42,7 +42,7 @@ def _files(analysis: Analysis) -> Iterator[tuple[str, bytes]]:
     if analysis.asymmetry:
         asymmetry = resample(analysis.asymmetry, grid, smooth=True).data
         yield "asymmetry.nii.gz", nifti.encode([asymmetry], grid)
-    yield "result.json", json.dumps(as_json(analysis), indent=2).encode() + b"\n"
+    yield "result.json", json.dumps({**as_json(analysis), **more}, indent=2).encode() + b"\n"
 
 
 def as_json(analysis: Analysis) -> dict[str, Any]:

@@ -47,8 +47,9 @@ def extent(lesion: Lesion) -> str:
     """Return the axial diameters and the side, as far as they are known."""
     diameters = lesion.diameters
     across = (
-        diameters
-        and f"{diameters.long_axis_mm:.0f} \N{MULTIPLICATION SIGN} {diameters.short_axis_mm:.0f} mm"
+        f"{diameters.long_axis_mm:.0f} \N{MULTIPLICATION SIGN} {diameters.short_axis_mm:.0f} mm"
+        if diameters
+        else ""
     )
     return ", ".join(filter(None, (across, lesion.side and _SIDES[lesion.side])))
 

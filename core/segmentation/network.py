@@ -10,7 +10,7 @@ import resources
 from core.imaging.components import components
 from core.imaging.labels import Label, Region
 from core.imaging.study import SequenceKind
-from core.imaging.volume import Volume
+from core.imaging.volume import Volume, trimmed
 from core.preprocessing.preparation import PreparedStudy
 from core.segmentation.cells import SIZE_MULTIPLE, flip_cells, from_cells, network_input
 from core.segmentation.runtime import load_model
@@ -31,7 +31,9 @@ def segment(study: PreparedStudy, task: Task, model: Path = MODEL) -> Segmentati
     mask, candidates = _outline(logits, study)
     regions, warnings = _limit_to_sequences(mask, set(study.images))
     version = load_model(model).get_modelmeta().custom_metadata_map["version"]
-    return Segmentation(Volume(mask, study.geometry), regions, candidates, version, warnings)
+    probability = Volume((255 * expit(logits[0]) * study.brain).astype(np.uint8), study.geometry)
+    outlined = Volume(mask, study.geometry)
+    return Segmentation(outlined, regions, candidates, version, warnings, trimmed(probability))
 
 
 def region_logits(study: PreparedStudy, task: Task, model: Path) -> NDArray[np.float32]:

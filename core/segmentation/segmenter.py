@@ -26,6 +26,8 @@ class Segmentation:
     candidates: tuple[Candidate, ...] = ()
     model: str | None = None
     warnings: tuple[str, ...] = ()
+    probability: Volume | None = None
+    """Of each voxel being lesion, from 0 to 255, on a grid of its own; if the method has one."""
 
 
 class Segmenter(Protocol):

@@ -89,7 +89,7 @@ def fit(
                 module.train(share < _FREEZE_STATISTICS_FROM)
         loss, dice = _loss(network, sampler, size, batch)
         network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         for optimizer in optimizers:
             rate = min((step + 1) / 50, 1, (1 - share) / 0.8)

@@ -129,7 +129,7 @@ class PatchSampler:
                 _cut(example.images, center, size),
                 _cut(example.depth[None], center, size),
             )
-        axes = tuple(1 + np.flatnonzero(rng.random(3) < 0.5))
+        axes = tuple((1 + np.flatnonzero(rng.random(3) < 0.5)).tolist())
         return np.flip(images, axes), np.flip(depth, axes)[0]
 
     def _warp(

@@ -13,6 +13,7 @@ _COMMANDS = {
     "info": "list the series in PATH, and each skipped file with the reason",
     "convert": "write one .nii.gz for each volume in PATH",
     "analyze": "segment and measure one case",
+    "export": "write a case's reviewed mask and findings, or a data set of accepted cases",
     "evaluate": "score masks against reference masks",
     "train": "train the segmentation network",
 }
@@ -73,8 +74,15 @@ def _output(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="output folder")
 
 
+def _workspace(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--workspace", type=Path, metavar="DIR", help="where reviews are kept; or FALX_WORKSPACE"
+    )
+
+
 def _window(parser: ArgumentParser, *, demo: bool = False) -> None:
     parser.set_defaults(module="window", demo=demo)
+    _workspace(parser)
     parser.add_argument(
         "--screenshot", type=Path, metavar="FILE", help="save the window once analyzed, and exit"
     )
@@ -98,6 +106,18 @@ def _analyze(parser: ArgumentParser) -> None:
     )
 
 
+def _export(parser: ArgumentParser) -> None:
+    _convert(parser)
+    _workspace(parser)
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=["nifti", "nrrd", "png", "nnunet"],
+        default="nifti",
+        help="nrrd and png add the mask in that form; nnunet writes all accepted cases under PATH",
+    )
+
+
 def _evaluate(parser: ArgumentParser) -> None:
     parser.add_argument("predictions", type=Path, help="a mask, or a folder of them")
     parser.add_argument("references", type=Path, help="the reference mask, or a folder of them")
@@ -117,6 +137,7 @@ _OPTIONS = {
     "info": _inputs,
     "convert": _convert,
     "analyze": _analyze,
+    "export": _export,
     "evaluate": _evaluate,
     "train": _train,
 }

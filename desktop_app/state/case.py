@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from core.imaging.geometry import Geometry
+from core.imaging.resampling import reorient
 from core.imaging.study import Series, Study, Voxels
 from core.imaging.volume import Volume
 from desktop_app.state.scan import SCREEN_AXES, Scan
@@ -26,7 +27,9 @@ class OpenCase(QObject):
         self.study: Study | None = None
         self.analysis: Analysis | None = None
         self._scans: dict[Voxels, Scan] = {}
-        self._mask_grid: Geometry | None = None
+        self.mask: Volume | None = None
+        self.asymmetry: Volume | None = None
+        """These two are views in screen order."""
 
     @property
     def series(self) -> tuple[Series, ...]:
@@ -58,15 +61,12 @@ class OpenCase(QObject):
         if scan and self.analysis and self.analysis.brain and series.sequence:
             analyzed = self.analysis.study.by_sequence.get(series.sequence)
             if analyzed and analyzed.voxels is series.voxels and self.has_overlays(series):
-                return self._mask_grid
+                return self.mask and self.mask.geometry
         return scan.volume.geometry if scan else None
 
-    @property
-    def mask(self) -> Volume | None:
-        return self.analysis.mask if self.analysis else None
-
     def open(self, study: Study | None) -> None:
-        self.study, self.analysis, self._scans = study, None, {}
+        self.study, self._scans = study, {}
+        self.analysis = self.mask = self.asymmetry = None
         self.opened.emit()
         self.series_changed.emit()
         self.analysis_changed.emit()
@@ -81,5 +81,8 @@ class OpenCase(QObject):
 
     def set_analysis(self, analysis: Analysis | None) -> None:
         self.analysis = analysis
-        self._mask_grid = analysis and analysis.reference.geometry.reoriented(SCREEN_AXES)
+        self.mask = analysis and reorient(analysis.mask, SCREEN_AXES)
+        self.asymmetry = (
+            analysis and analysis.asymmetry and reorient(analysis.asymmetry, SCREEN_AXES)
+        )
         self.analysis_changed.emit()

@@ -1,37 +1,72 @@
 """The text, scale bar and color bar around an image, in the view's own pixels."""
 
 import math
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QLinearGradient, QPainter, QPen
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter, QPen, QPixmap
 
 from desktop_app import theme
 from desktop_app.views.pixels import HEAT_COLORS, HEAT_RANGE
 
-_ALIGN = Qt.AlignmentFlag
-TOP_LEFT, TOP_RIGHT = _ALIGN.AlignTop | _ALIGN.AlignLeft, _ALIGN.AlignTop | _ALIGN.AlignRight
-BOTTOM_LEFT = _ALIGN.AlignBottom | _ALIGN.AlignLeft
-BOTTOM_RIGHT = _ALIGN.AlignBottom | _ALIGN.AlignRight
-CENTER = _ALIGN.AlignCenter
-_EDGES = (
-    _ALIGN.AlignLeft | _ALIGN.AlignVCenter,
-    _ALIGN.AlignRight | _ALIGN.AlignVCenter,
-    _ALIGN.AlignTop | _ALIGN.AlignHCenter,
-    _ALIGN.AlignBottom | _ALIGN.AlignHCenter,
-)
 _SHADOW = QColor(0, 0, 0, 200)
+
+
+class Place(Enum):
+    """Where text sits, as shares of the view's width and height."""
+
+    LEFT = (0, 0.5)
+    RIGHT = (1, 0.5)
+    TOP = (0.5, 0)
+    BOTTOM = (0.5, 1)
+    TOP_LEFT = (0, 0)
+    TOP_RIGHT = (1, 0)
+    BOTTOM_LEFT = (0, 1)
+    BOTTOM_RIGHT = (1, 1)
+    CENTER = (0.5, 0.5)
+
+
+_EDGES = (Place.LEFT, Place.RIGHT, Place.TOP, Place.BOTTOM)
+
+
+class _Text(NamedTuple):
+    picture: QPixmap
+    width: int
+    height: int
+
+
+@lru_cache(maxsize=512)
+def _rendered(text: str, rgb: int, bold: bool, room: int, ratio: float) -> _Text:
+    """Laying text out costs ten times as much as copying it, and most of it never changes."""
+    font = QFont()
+    font.setPixelSize(11)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    metrics = QFontMetrics(font)
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+    width, height = metrics.horizontalAdvance(text) + 1, metrics.height() + 1
+    picture = QPixmap(math.ceil(width * ratio), math.ceil(height * ratio))
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setFont(font)
+        for offset, color in ((1, _SHADOW), (0, QColor(rgb))):
+            painter.setPen(color)
+            painter.drawText(offset, metrics.ascent() + offset, text)
+    return _Text(picture, width, height)
 
 
 class Captions:
     def __init__(self, painter: QPainter, area: QRectF) -> None:
         self._painter = painter
         self._area = area.adjusted(9, 7, -9, -7)
-        self._font = QFont(painter.font())
-        self._font.setPixelSize(11)
+        self._box = (self._area.left(), self._area.top(), self._area.width(), self._area.height())
+        self._ratio = painter.device().devicePixelRatioF()
 
     def text(
         self,
-        place: Qt.AlignmentFlag,
+        place: Place,
         text: str,
         color: QColor = theme.MUTED,
         *,
@@ -40,16 +75,15 @@ class Captions:
         share: float = 0.46,
     ) -> None:
         """Write on the ``line``-th line from the edge, in at most ``share`` of the width."""
-        painter = self._painter
-        self._font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-        painter.setFont(self._font)
         room = int(self._area.width() * share)
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
-        area = self._area.adjusted(0, 15 * line, 0, -15 * line)
-        painter.setPen(_SHADOW)
-        painter.drawText(area.translated(1, 1), place, text)
-        painter.setPen(color)
-        painter.drawText(area, place, text)
+        self._stamp(place, _rendered(text, color.rgb(), bold, room, self._ratio), 0, 15 * line)
+
+    def _stamp(self, place: Place, text: _Text, inset_x: float, inset_y: float) -> None:
+        across, down = place.value
+        left, top, width, height = self._box
+        x = left + inset_x + across * (width - 2 * inset_x - text.width)
+        y = top + inset_y + down * (height - 2 * inset_y - text.height)
+        self._painter.drawPixmap(round(x), round(y), text.picture)
 
     def letters(self, letters: str) -> None:
         for edge, letter in zip(_EDGES, letters, strict=False):
@@ -66,7 +100,7 @@ class Captions:
         self._painter.setPen(QPen(theme.MUTED, 1))
         ticks = [QLineF(x, y, x, y - 4) for x in (left, right)]
         self._painter.drawLines([QLineF(left, y, right, y), *ticks])
-        self.text(BOTTOM_RIGHT, f"{length:g} {unit}", line=1)
+        self.text(Place.BOTTOM_RIGHT, f"{length:g} {unit}", line=1)
 
     def color_bar(self) -> None:
         bar = QRectF(self._area.right() - 7, self._area.top() + 50, 7, 0.22 * self._area.height())
@@ -74,10 +108,7 @@ class Captions:
         for index, color in enumerate(HEAT_COLORS):
             gradient.setColorAt(index / (len(HEAT_COLORS) - 1), QColor(color))
         self._painter.fillRect(bar, gradient)
-        self.text(TOP_RIGHT, "Asymmetry, SD", line=2)
-        for value, corner in zip(HEAT_RANGE, (bar.bottomLeft(), bar.topLeft()), strict=True):
-            box = QRectF(
-                corner + QPointF(-34, -7 if corner == bar.bottomLeft() else -2),
-                corner + QPointF(-4, 12),
-            )
-            self._painter.drawText(box, TOP_RIGHT, f"{value:g}")
+        self.text(Place.TOP_RIGHT, "Asymmetry, SD", line=2)
+        for value, inset in zip(HEAT_RANGE, (38 + bar.height(), 48), strict=True):
+            number = _rendered(f"{value:g}", theme.MUTED.rgb(), False, 40, self._ratio)
+            self._stamp(Place.TOP_RIGHT, number, 11, inset)

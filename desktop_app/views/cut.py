@@ -1,5 +1,6 @@
 """One slice of a grid as it appears on the screen. Scene coordinates are millimeters."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,9 +67,35 @@ class Cut:
 
     def sample(self, volume: Volume, *, smooth: bool) -> Array:
         """Return the volume's values on this slice, as (row, column)."""
-        if volume.geometry is self.grid:
-            return np.moveaxis(volume.data, self.axis, 0)[self.index].T
+        if volume.geometry.is_same(self.grid):
+            return volume.data[(slice(None),) * self.axis + (self.index,)].T
         return resample(volume, self.geometry, smooth=smooth).data.squeeze(self.axis).T
+
+    def sample_coarse(self, volume: Volume) -> tuple[Array, Array, Array]:
+        """Return a smooth map's values, their corner in the scene, and their pixel size.
+
+        A map whose axes are this grid's gives its own nearest slice, which Qt scales far faster
+        than it could be resampled.
+        """
+        own = volume.geometry
+        if (
+            np.abs(
+                own.affine[:3, :3] / own.spacing - self.grid.affine[:3, :3] / self.grid.spacing
+            ).max()
+            < 1e-4
+        ):
+            corner = self.grid.to_index(own.affine[:3, 3])
+            step = own.spacing / self.grid.spacing
+            index = round((self.index - corner[self.axis]) / step[self.axis])
+            if not 0 <= index < own.shape[self.axis]:
+                return np.zeros((1, 1)), np.zeros(2), self.pixel_mm
+            values = Cut(own, self.axis, index).sample(volume, smooth=False)
+            return (
+                values,
+                (corner + 0.5 - step / 2)[self.axes] * self.pixel_mm,
+                own.spacing[self.axes],
+            )
+        return self.sample(volume, smooth=True), np.zeros(2), self.pixel_mm
 
     def to_world(self, x_mm: float, y_mm: float) -> Point:
         index = np.full(3, float(self.index))
@@ -80,19 +107,20 @@ class Cut:
 
     def pixel_at(self, point: Point) -> tuple[int, int] | None:
         """Return the row and column of a point, or None beyond the image."""
-        place = np.floor(self.to_scene(point) / self.pixel_mm).astype(int)
-        inside = (place >= 0).all() and (place < np.take(self.grid.shape, self.axes)).all()
-        return (int(place[1]), int(place[0])) if inside else None
+        index = self.grid.to_index(point).tolist()
+        column, row = (math.floor(index[axis] + 0.5) for axis in self.axes)
+        columns, rows = (self.grid.shape[axis] for axis in self.axes)
+        return (row, column) if 0 <= row < rows and 0 <= column < columns else None
 
-    def trace(self, plane: Plane) -> Array | None:
+    def trace(self, plane: Plane) -> tuple[float, ...] | None:
         """Return where an upright plane enters and leaves the slice, top to bottom."""
-        if self.axis == SAGITTAL:
+        slopes = plane.normal @ self.grid.affine[:3, :3]
+        (across, down), (width, height) = slopes[self.axes].tolist(), self.pixel_mm.tolist()
+        if self.axis == SAGITTAL or across == 0:
             return None
-        width, height = self.size_mm
-        ends = []
-        for y in (0, height):
-            left, right = plane.distance_mm([self.to_world(0, y), self.to_world(width, y)])
-            if left == right:
-                return None
-            ends.append((width * left / (left - right), y))
-        return np.array(ends)
+        at_first_pixel = plane.distance_mm(self.grid.affine[:3, 3]) + slopes[self.axis] * self.index
+        top, bottom = (
+            ((0.5 - (at_first_pixel + down * row) / across) * width, (row + 0.5) * height)
+            for row in (-0.5, self.grid.shape[self.axes[1]] - 0.5)
+        )
+        return (*top, *bottom)

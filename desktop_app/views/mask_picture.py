@@ -1,6 +1,7 @@
 """A mask's slice, drawn as outlines over a fill."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,12 +11,13 @@ from PySide6.QtGui import QPainter, QPen, QPixmap
 
 from core.imaging.geometry import Array
 from core.imaging.labels import Label
-from core.imaging.volume import bounding_box
 from desktop_app.state.display import MaskStyle
 from desktop_app.views.pixels import label_pixmap, outline
 
-_DRAWN_LAST = (Label.EDEMA, Label.NECROTIC, Label.ENHANCING)
-"""Where two labels share a border, it takes the color of the later one."""
+_PRECEDENCE: dict[int, int] = {Label.EDEMA: 1, Label.NECROTIC: 2, Label.ENHANCING: 3}
+"""Where two labels share a border, it takes the color of the higher one."""
+
+_pen = cache(pg.mkPen)
 
 
 class MaskPicture:
@@ -26,25 +28,25 @@ class MaskPicture:
     ) -> None:
         self._fill: QPixmap | None = None
         self._outlines: list[tuple[QPen, PrimitiveArray]] = []
-        box = bounding_box(labels[:, :, None])
-        if box is None:
+        labels = np.ascontiguousarray(labels)
+        rows = labels.max(axis=1).nonzero()[0].tolist()
+        if not rows:
             return
-        labels = np.ascontiguousarray(labels[box[:2]])
-        self._corner = QPointF(box[1].start, box[0].start)
-        present = np.flatnonzero(np.bincount(labels.ravel())[1:]) + 1
-        ordered = sorted(
-            present.tolist(), key=lambda v: _DRAWN_LAST.index(v) if v in _DRAWN_LAST else -1
-        )
-        colors = {label: color_of(label) for label in ordered}
+        labels = labels[rows[0] : rows[-1] + 1]
+        columns = labels.max(axis=0).nonzero()[0].tolist()
+        labels = labels[:, columns[0] : columns[-1] + 1]
+        self._corner = QPointF(columns[0], rows[0])
+        present = (np.bincount(labels.ravel())[1:].nonzero()[0] + 1).tolist()
+        colors = {v: color_of(v) for v in sorted(present, key=lambda v: _PRECEDENCE.get(v, 0))}
         if style is not MaskStyle.OUTLINE:
-            self._fill = label_pixmap(labels, colors, opacity)
+            self._fill = label_pixmap(labels, tuple(colors.items()), opacity)
         if style is not MaskStyle.FILL:
             for label, color in colors.items():
-                edges = outline(labels == label) + (box[1].start, box[0].start) * 2
+                edges = outline(labels == label)
                 lines = PrimitiveArray(QLineF, 4)
                 lines.resize(len(edges))
-                lines.ndarray()[:] = edges
-                self._outlines.append((pg.mkPen(color, width=1), lines))
+                np.add(edges, (columns[0], rows[0]) * 2, out=lines.ndarray())
+                self._outlines.append((_pen(color), lines))
 
     def paint(self, painter: QPainter) -> None:
         if self._fill:

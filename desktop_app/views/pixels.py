@@ -1,6 +1,6 @@
 """Turning slices into pixels and outlines."""
 
-from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtGui import QColor, QImage, QPixmap
@@ -43,8 +43,7 @@ def pixmap_of(argb: Array, *, opaque: bool = False) -> QPixmap:
 def _windowed(values: Array, levels: Levels) -> Array:
     scaled = values.astype(np.float32, order="C")
     scaled -= levels[0]
-    scaled *= 255 / (levels[1] - levels[0])
-    scaled += 0.5
+    scaled *= 255.99 / (levels[1] - levels[0])
     return scaled.clip(0, 255, out=scaled).astype(np.uint8)
 
 
@@ -56,23 +55,25 @@ def heat_pixmap(values: Array) -> QPixmap:
     return pixmap_of(_HEAT.take(_windowed(values, HEAT_RANGE)))
 
 
-def label_pixmap(labels: Array, colors: Mapping[int, str], opacity: float) -> QPixmap:
+@lru_cache(maxsize=64)
+def _label_table(colors: tuple[tuple[int, str], ...], opacity: float) -> Array:
     table = np.zeros(256, np.uint32)
-    rgb = np.array([rgb_of(color) for color in colors.values()]).reshape(-1, 3)
-    table[list(colors)] = _premultiplied(rgb, np.full(len(rgb), opacity))
-    return pixmap_of(table.take(labels))
+    rgb = np.array([rgb_of(color) for _, color in colors])
+    table[[label for label, _ in colors]] = _premultiplied(rgb, np.full(len(rgb), opacity))
+    return table
+
+
+def label_pixmap(labels: Array, colors: tuple[tuple[int, str], ...], opacity: float) -> QPixmap:
+    return pixmap_of(_label_table(colors, opacity).take(labels))
 
 
 def outline(inside: Array) -> Array:
     """Return the pixel edges around a region as rows of x1, y1, x2, y2, with runs joined."""
-    padded = np.zeros(np.add(inside.shape, 2), bool)
+    padded = np.zeros((inside.shape[0] + 2, inside.shape[1] + 2), bool)
     padded[1:-1, 1:-1] = inside
-
-    def runs(image: Array) -> tuple[Array, Array, Array]:
-        edges = image[1:] != image[:-1]
-        line, place = np.nonzero(edges[:, 1:] != edges[:, :-1])
-        return line[::2], place[::2], place[1::2]
-
-    y, x1, x2 = runs(padded)
-    x, y1, y2 = runs(padded.T)
-    return np.concatenate([np.column_stack([x1, y, x2, y]), np.column_stack([x, y1, x, y2])])
+    edges = padded[1:] != padded[:-1]
+    corners = edges[:, 1:] != edges[:, :-1]
+    # Along any row or column, corners pair up as the two ends of a run.
+    y, x = np.divmod(corners.ravel().nonzero()[0], corners.shape[1])
+    points = np.array([x, y]).T
+    return np.concatenate([points, points[x.argsort(kind="stable")]]).reshape(-1, 4)

@@ -16,7 +16,7 @@ from desktop_app.state.case import OpenCase
 from desktop_app.state.display import Display
 from desktop_app.state.scan import Scan
 from desktop_app.tools.tool import Pointer, Tool
-from desktop_app.views import captions
+from desktop_app.views.captions import Captions, Place
 from desktop_app.views.cut import Cut
 from desktop_app.views.mask_picture import MaskPicture
 from desktop_app.views.pixels import gray_pixmap, heat_pixmap
@@ -25,6 +25,8 @@ _BUTTON = Qt.MouseButton
 _WHEEL_NOTCH = 120
 _ZOOM_RANGE = (0.25, 80.0)
 _CROSSHAIR_GAP = 9
+_CROSSHAIR_PEN = pg.mkPen(theme.CROSSHAIR)
+_MIDLINE_PEN = pg.mkPen(theme.MIDLINE, dash=[5, 5])
 
 
 class SliceView(pg.GraphicsView):  # type: ignore[misc]
@@ -53,7 +55,7 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
             item.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
             item.setShapeMode(QGraphicsPixmapItem.ShapeMode.BoundingRectShape)
             self.addItem(item)
-        self._to_view = QTransform()
+        self._to_view, self._heat_to_scene = QTransform(), QTransform()
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.setAcceptDrops(False)
@@ -83,9 +85,13 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         if self._is_stale("image", scan, cut, display.levels(scan)):
             self._image.setPixmap(gray_pixmap(self._values, display.levels(scan)))
         analysis = case.analysis if case.has_overlays(series) else None
-        heat = analysis.asymmetry if analysis and options.asymmetry else None
+        heat = case.asymmetry if analysis and options.asymmetry else None
         if self._is_stale("heat", heat, cut):
-            self._heat.setPixmap(heat_pixmap(cut.sample(heat, smooth=True)) if heat else QPixmap())
+            self._heat.setPixmap(QPixmap())
+            if heat:
+                values, corner, (width, height) = cut.sample_coarse(heat)
+                self._heat.setPixmap(heat_pixmap(values))
+                self._heat_to_scene = QTransform(width, 0, 0, height, *corner)
         mask = case.mask if analysis and options.mask else None
         if self._is_stale("mask", mask, cut, options.mask_style, options.opacity):
             self._mask = None
@@ -95,7 +101,10 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
                 self._mask = MaskPicture(self._labels, theme.label_color, *style)
         self._image.show()
         self._heat.show()
-        self._place()
+        if self._is_stale("place", scan, grid, cut.axis):
+            self._place()
+        self._heat.setTransform(self._heat_to_scene * self._to_view)
+        self.viewport().update()
 
     def _is_stale(self, layer: str, *inputs: object) -> bool:
         stale = self._drawn.get(layer) != inputs
@@ -116,8 +125,8 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         self._to_view = QTransform(
             scale, 0, 0, scale, self.width() / 2 - scale * x, self.height() / 2 - scale * y
         )
-        for item in (self._image, self._heat):
-            item.setTransform(self._pixels_to_view())
+        self._image.setTransform(self._pixels_to_view())
+        self._heat.setTransform(self._heat_to_scene * self._to_view)
         self.viewport().update()
 
     def _pixels_to_view(self) -> QTransform:
@@ -245,7 +254,7 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         if not cut.grid.is_slice:
             x, y = self.to_view(self._display.cursor).toTuple()  # type: ignore[misc]
             gap = _CROSSHAIR_GAP
-            painter.setPen(pg.mkPen(theme.CROSSHAIR))
+            painter.setPen(_CROSSHAIR_PEN)
             across = [QLineF(0, y, x - gap, y), QLineF(x + gap, y, self.width(), y)]
             painter.drawLines(
                 [*across, QLineF(x, 0, x, y - gap), QLineF(x, y + gap, x, self.height())]
@@ -254,35 +263,35 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
             ends = cut.trace(analysis.midplane)
             if ends is not None:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(pg.mkPen(theme.MIDLINE, dash=[5, 5]))
-                painter.drawLine(self._to_view.map(QLineF(*ends.ravel())))
+                painter.setPen(_MIDLINE_PEN)
+                painter.drawLine(self._to_view.map(QLineF(*ends)))
         painter.restore()
 
     def _draw_captions(self, painter: QPainter, cut: Cut, series: Series, scan: Scan) -> None:
-        write = captions.Captions(painter, QRectF(self.rect()))
-        write.text(captions.TOP_LEFT, cut.title, theme.TEXT, bold=True)
+        write = Captions(painter, QRectF(self.rect()))
+        write.text(Place.TOP_LEFT, cut.title, theme.TEXT, bold=True)
         if (count := cut.grid.shape[cut.axis]) > 1:
-            write.text(captions.TOP_LEFT, f"{cut.number_in(series.geometry)} / {count}", line=1)
+            write.text(Place.TOP_LEFT, f"{cut.number_in(series.geometry)} / {count}", line=1)
         names = [self._case.title(series, identity=self._display.options.identity)]
         if series.sequence:
             caption = series.sequence.caption
             names = [caption, *(name for name in names if name.casefold() != caption.casefold())]
         for line, text in enumerate(names):
             color = theme.MUTED if line else theme.TEXT
-            write.text(captions.TOP_RIGHT, text, color, line=line, bold=not line, share=0.4)
+            write.text(Place.TOP_RIGHT, text, color, line=line, bold=not line, share=0.4)
         write.letters(cut.letters)
         write.scale_bar(self.pixels_per_mm, "mm" if cut.grid.has_spacing else "px")
         if not self._heat.pixmap().isNull():
             write.color_bar()
         low, high = self._display.levels(scan)
-        write.text(captions.BOTTOM_LEFT, f"W {_short(high - low)}  L {_short((low + high) / 2)}")
+        write.text(Place.BOTTOM_LEFT, f"W {_short(high - low)}  L {_short((low + high) / 2)}")
         if pixel := cut.pixel_at(
             self.to_world(self._hover) if self._hover else self._display.cursor
         ):
             value = f"Value {_short(self._values[pixel])}"
             if self._hover and self._mask and (label := int(self._labels[pixel])):
                 value += f"  {LABEL_NAMES.get(label, f'Label {label}')}"
-            write.text(captions.BOTTOM_LEFT, value, line=1, share=0.8)
+            write.text(Place.BOTTOM_LEFT, value, line=1, share=0.8)
 
 
 def _short(value: float) -> str:

@@ -10,7 +10,7 @@ from core.imaging.labels import Label, Region
 from core.imaging.volume import Volume, trimmed
 from desktop_app import theme
 from desktop_app.state.case import OpenCase
-from desktop_app.views import captions
+from desktop_app.views.captions import Captions, Place
 from desktop_app.views.pixels import pixmap_of, rgb_of
 from desktop_app.views.surfaces import Surface, render, surface_of
 from desktop_app.workers import Jobs
@@ -76,10 +76,10 @@ class SurfaceView(QWidget):
         with QPainter(self) as painter:
             area = QRectF(self.rect())
             painter.fillRect(area, Qt.GlobalColor.black)
-            write = captions.Captions(painter, area)
-            write.text(captions.TOP_LEFT, "3D", theme.TEXT, bold=True)
+            write = Captions(painter, area)
+            write.text(Place.TOP_LEFT, "3D", theme.TEXT, bold=True)
             if not self._surfaces:
-                write.text(captions.CENTER, "The lesion appears here once it is outlined", share=1)
+                write.text(Place.CENTER, "The lesion appears here once it is outlined", share=1)
                 return
             rotation = self._rotation()
             if self._picture is None:
@@ -91,7 +91,7 @@ class SurfaceView(QWidget):
                 QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
             )
             painter.drawPixmap(square, self._picture, QRectF(self._picture.rect()))
-            write.text(captions.BOTTOM_RIGHT, "Drag to turn")
+            write.text(Place.BOTTOM_RIGHT, "Drag to turn")
             if self._case.mask and self._case.mask.geometry.has_orientation:
                 _draw_compass(painter, QPointF(36, area.height() - 32), rotation)
 

@@ -44,7 +44,7 @@ def scan_segmentation(instance: Instance) -> Series:
         raise InputError(instance.file, "the segmentation's slices are unevenly spaced", remedy)
     levels = np.rint(depths / step).astype(int)
     count = int(levels.max()) + 1
-    geometry = place(first, np.subtract(last.position, first.position) / max(count - 1, 1), count)  # type: ignore[arg-type]
+    geometry = place(first, np.subtract(last.position, first.position) / max(count - 1, 1), count)
     limits.check_voxels(instance.file, geometry.shape)
     return Series(
         instance.description or "Segmentation",
