@@ -16,10 +16,10 @@ from desktop_app.main_window import MainWindow
 
 def _redraw_ms(window: MainWindow) -> float:
     """Move the crosshair diagonally through the lesion, so that all three slices change."""
-    center, offsets = window.display.cursor, itertools.cycle(range(-10, 10))
+    center, offsets = window.session.display.cursor, itertools.cycle(range(-10, 10))
 
     def move() -> None:
-        window.display.move_cursor(center + np.full(3, 1.2 * next(offsets)))
+        window.session.display.move_cursor(center + np.full(3, 1.2 * next(offsets)))
         paint()
 
     return 1000 * median_seconds(move, 200)
@@ -48,7 +48,7 @@ def main() -> None:
             window.opener.open_paths([path])
             print(f"longest stall, {name}: {settle(window):.0f} ms")
         print(f"three views with mask and midline: {_redraw_ms(window):.1f} ms")
-        window.display.set(asymmetry=True)
+        window.session.display.set(asymmetry=True)
         print(f"and with the asymmetry map: {_redraw_ms(window):.1f} ms")
 
 

@@ -35,7 +35,7 @@ def settle(window: MainWindow) -> float:
 
     def tick() -> None:
         ticks.append(time.perf_counter())
-        if not window.is_busy and len(ticks) > 10:
+        if not window.is_busy and window.session.is_idle and len(ticks) > 10:
             loop.quit()
 
     timer = QTimer(timerType=Qt.TimerType.PreciseTimer)

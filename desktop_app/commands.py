@@ -1,221 +1,300 @@
 """The one table of commands, from which the menus, the toolbar and the shortcut sheet are made."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
-
 from core.imaging.study import SequenceKind
-from desktop_app import theme
+from core.review.record import Status
 from desktop_app.state.display import Layout
 
 if TYPE_CHECKING:
     from desktop_app.main_window import MainWindow
 
-_Run = Callable[["MainWindow"], object]
-_Test = Callable[["MainWindow"], object]
+_Call = Callable[["MainWindow"], object]
 
 
-def _always(_: "MainWindow") -> bool:
+def _always(_: MainWindow) -> bool:
     return True
 
 
-def _has_case(window: "MainWindow") -> object:
-    return window.case.study
+def _has_case(window: MainWindow) -> object:
+    return window.session.case.study
 
 
-def _has_analysis(window: "MainWindow") -> object:
-    return window.case.analysis
+def _has_list(window: MainWindow) -> object:
+    return window.session.worklist.entries
+
+
+def _has_mask(window: MainWindow) -> object:
+    return (review := window.session.case.review) and (review.editor.position or review.acceptance)
+
+
+def _can_edit(window: MainWindow) -> object:
+    return (review := window.session.case.review) and review.is_writable
+
+
+def _can_redo(window: MainWindow) -> object:
+    review = window.session.case.review
+    return review and review.editor.position < len(review.editor.steps)
+
+
+def _has_doubts(window: MainWindow) -> object:
+    return (r := window.session.case.review) and r.editor.origin and r.editor.origin.doubts
+
+
+def _was_accepted(window: MainWindow) -> object:
+    return (r := window.session.case.review) and r.record.acceptances and not r.acceptance
+
+
+def _is_flagged(window: MainWindow) -> object:
+    return (review := window.session.case.review) and review.status is Status.FLAGGED
+
+
+def _has_pictures(window: MainWindow) -> object:
+    return any(series.is_picture for series in window.session.case.series)
 
 
 @dataclass(frozen=True)
 class Command:
     name: str
-    menu: str
+    """Also the name of its icon, if it has one."""
     text: str
-    keys: tuple[str, ...]
-    run: _Run
-    enabled: _Test = _has_case
-    checked: _Test | None = None
-    icon: str = ""
-    starts_group: bool = False
+    keys: str
+    run: _Call
+    enabled: _Call = _has_case
+    checked: _Call | None = None
+    short: str = ""
+    """Its text on a button."""
+    repeats: bool = False
 
 
-def _choice(
-    option: str, value: str, menu: str, text: str, *keys: str, first: bool = False
-) -> Command:
+def _choice(option: str, value: str, text: str, keys: str) -> Command:
+    def is_chosen(window: MainWindow) -> object:
+        return getattr(window.session.display.options, option) == value
+
     return Command(
-        value,
-        menu,
-        text,
-        keys,
-        lambda w: w.display.set(**{option: value}),
-        checked=lambda w: getattr(w.display.options, option) == value,
-        icon=value,
-        starts_group=first,
+        value, text, keys, lambda w: w.session.display.set(**{option: value}), checked=is_chosen
     )
 
 
-def _toggle(option: str, text: str, key: str, *, icon: bool = True, first: bool = False) -> Command:
-    return Command(
-        option,
-        "View",
-        text,
-        (key,),
-        lambda w: w.display.set(**{option: not getattr(w.display.options, option)}),
-        checked=lambda w: getattr(w.display.options, option),
-        icon=option if icon else "",
-        starts_group=first,
-    )
+def _toggle(option: str, text: str, keys: str, short: str = "") -> Command:
+    def is_on(window: MainWindow) -> object:
+        return getattr(window.session.display.options, option)
+
+    def flip(window: MainWindow) -> None:
+        window.session.display.set(**{option: not is_on(window)})
+
+    return Command(option, text, keys, flip, checked=is_on, short=short)
+
+
+def _held(name: str, text: str, keys: str, run: _Call, enabled: _Call = _has_case) -> Command:
+    return Command(name, text, keys, run, enabled, repeats=True)
+
+
+def _slices(name: str, text: str, keys: str, count: int) -> Command:
+    return _held(name, text, keys, lambda w: w.viewer.active_view.step(count))
 
 
 def _sequence(kind: SequenceKind, key: int) -> Command:
+    def exists(window: MainWindow) -> object:
+        return (study := window.session.case.study) and kind in study.by_sequence
+
     return Command(
-        kind,
-        "Go",
-        kind.caption,
-        (str(key),),
-        lambda w: w.display.show_sequence(kind),
-        lambda w: w.case.study and kind in w.case.study.by_sequence,
-        starts_group=key == 1,
+        kind, kind.caption, str(key), lambda w: w.session.display.show_sequence(kind), exists
     )
 
 
-COMMANDS = (
-    Command(
-        "open_folder",
-        "File",
-        "Open folder…",
-        ("Ctrl+O",),
-        lambda w: w.dialogs.open_folder(),
-        _always,
-        icon="open",
-    ),
-    Command(
-        "open_files",
-        "File",
-        "Open files…",
-        ("Ctrl+Shift+O",),
-        lambda w: w.dialogs.open_files(),
-        _always,
-    ),
-    Command("demo", "File", "Open demo", (), lambda w: w.opener.open_demo(), _always),
-    Command("forget", "File", "Forget recent cases", (), lambda w: w.recent.clear(), _always),
-    Command(
-        "open_mask",
-        "File",
-        "Open mask…",
-        ("Ctrl+M",),
-        lambda w: w.dialogs.open_mask(),
-        starts_group=True,
-    ),
-    Command(
-        "spacing",
-        "File",
-        "Set picture scale…",
-        (),
-        lambda w: w.dialogs.ask_spacing(),
-        lambda w: any(s.is_picture for s in w.case.series),
-    ),
-    Command("analyze", "File", "Analyze again", ("F5",), lambda w: w.opener.analyze()),
-    Command(
-        "export",
-        "File",
-        "Export results…",
-        ("Ctrl+E",),
-        lambda w: w.dialogs.export(),
-        _has_analysis,
-        icon="export",
-    ),
-    Command(
-        "cancel",
-        "File",
-        "Cancel work",
-        ("Esc",),
-        lambda w: w.opener.cancel(),
-        _always,
-        starts_group=True,
-    ),
-    Command("close", "File", "Close case", ("Ctrl+W",), lambda w: w.opener.close()),
-    Command("quit", "File", "Quit", ("Ctrl+Q",), lambda w: w.close(), _always),
-    _choice("layout", Layout.PLANES, "View", "Three planes", "F2"),
-    _choice("layout", Layout.SINGLE, "View", "One view", "F3"),
-    _choice("layout", Layout.SEQUENCES, "View", "Sequences side by side", "F4"),
-    Command("plane", "View", "Next plane", ("V",), lambda w: w.viewer.next_plane()),
-    Command("fit", "View", "Fit", ("F",), lambda w: w.viewer.fit(), icon="fit"),
-    Command(
-        "reset_levels",
-        "View",
-        "Reset window/level",
-        ("Shift+W",),
-        lambda w: w.display.reset_levels(),
-    ),
-    _toggle("mask", "Mask", "S", first=True),
-    Command("fainter", "View", "Fainter mask", ("A",), lambda w: w.display.step_opacity(-0.1)),
-    Command("denser", "View", "Denser mask", ("D",), lambda w: w.display.step_opacity(0.1)),
-    _toggle("asymmetry", "Asymmetry", "Y"),
-    _toggle("midline", "Midline", "M"),
-    _toggle("identity", "Patient identity", "H", icon=False, first=True),
-    Command("up", "Go", "Slice up", ("Up",), lambda w: w.viewer.step(1)),
-    Command("down", "Go", "Slice down", ("Down",), lambda w: w.viewer.step(-1)),
-    Command("page_up", "Go", "Ten slices up", ("PgUp",), lambda w: w.viewer.step(10)),
-    Command("page_down", "Go", "Ten slices down", ("PgDown",), lambda w: w.viewer.step(-10)),
-    *(_sequence(kind, key) for key, kind in enumerate(SequenceKind, 1)),
-    Command("next", "Go", "Next case", ("N",), lambda w: w.opener.step(1), starts_group=True),
-    Command("previous", "Go", "Previous case", ("P",), lambda w: w.opener.step(-1)),
-    _choice("tool", "crosshair", "Tools", "Crosshair", "C"),
-    _choice("tool", "levels", "Tools", "Window/level", "W"),
-    Command(
-        "shortcuts", "Help", "Shortcuts", ("?", "F1"), lambda w: w.dialogs.show_shortcuts(), _always
-    ),
+def _edit(name: str, text: str, keys: str, run: _Call, short: str = "") -> Command:
+    return Command(name, text, keys, run, _can_edit, short=short)
+
+
+def _by_distance(name: str) -> Command:
+    return _edit(name, name.capitalize(), "", lambda w: w.editing.reshape_by_distance(name))
+
+
+def _export(name: str, text: str, keys: str, mask_format: str) -> Command:
+    return Command(name, text, keys, lambda w: w.dialogs.export(mask_format), _has_mask)
+
+
+def _case_step(name: str, keys: str, step: int) -> Command:
+    def run(window: MainWindow) -> None:
+        window.editing.in_turn(lambda: window.opener.step(step))
+
+    return Command(name, f"{name.capitalize()} case", keys, run, _has_list)
+
+
+def _interpolate(window: MainWindow) -> None:
+    if cut := window.viewer.active_view.cut:
+        window.editing.reshape("Interpolate", lambda selection: selection.interpolate(cut.axis))
+
+
+def _fill_holes(window: MainWindow) -> None:
+    window.editing.reshape("Fill holes", lambda selection: selection.fill_holes())
+
+
+def _accept_empty(window: MainWindow) -> None:
+    window.verdicts.accept(as_no_lesion=True)
+
+
+_ACCEPT = _edit(
+    "accept", "Accept and go on", "Ctrl+Return Ctrl+Enter", lambda w: w.verdicts.accept()
+)
+_FLAG = _edit("flag", "Flag", "Ctrl+F", lambda w: w.verdicts.toggle_flag())
+_DOUBT = Command(
+    "doubt",
+    "Go to where the model is least sure",
+    "U",
+    lambda w: w.editing.show_next_doubt(),
+    _has_doubts,
+    short="Least sure",
+)
+
+MENUS: dict[str, list[list[Command]]] = {
+    "File": [
+        [
+            Command("open", "Open folder…", "Ctrl+O", lambda w: w.dialogs.open_folder(), _always),
+            Command(
+                "files", "Open files…", "Ctrl+Shift+O", lambda w: w.dialogs.open_files(), _always
+            ),
+            Command("demo", "Open demo", "", lambda w: w.opener.open_demo(), _always),
+            Command(
+                "forget", "Forget recent cases", "", lambda w: w.session.recent.clear(), _always
+            ),
+        ],
+        [
+            _edit("import", "Import mask…", "Ctrl+M", lambda w: w.dialogs.open_mask()),
+            _export("export", "Export mask and findings…", "Ctrl+E", "nifti"),
+            _export("export_nrrd", "Export for 3D Slicer…", "", "nrrd"),
+            _export("export_png", "Export mask as PNG…", "", "png"),
+            Command(
+                "dataset",
+                "Export accepted cases for nnU-Net…",
+                "",
+                lambda w: w.dialogs.export_dataset(),
+                _has_list,
+            ),
+        ],
+        [
+            Command("close", "Close", "Ctrl+W", lambda w: w.opener.close(), _has_list),
+            Command("quit", "Quit", "Ctrl+Q", lambda w: w.close(), _always),
+        ],
+    ],
+    "Edit": [
+        [
+            _held("undo", "Undo", "Ctrl+Z", lambda w: w.editing.undo(), _can_edit),
+            _held("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", lambda w: w.editing.redo(), _can_redo),
+        ],
+        [
+            *map(_by_distance, ("grow", "shrink", "smooth")),
+            _edit("fill_holes", "Fill holes", "", _fill_holes),
+            _edit("interpolate", "Interpolate between slices", "I", _interpolate, "Interpolate"),
+        ],
+        [
+            _edit("clear", "Clear mask", "", lambda w: w.editing.clear()),
+            Command(
+                "revert",
+                "Revert to the accepted mask",
+                "",
+                lambda w: w.editing.revert_to_accepted(),
+                _was_accepted,
+            ),
+        ],
+    ],
+    "Tools": [
+        [
+            _choice("tool", "crosshair", "Crosshair", "C"),
+            _choice("tool", "levels", "Window/level", "W"),
+        ],
+        [
+            _choice("tool", "brush", "Brush", "B"),
+            _choice("tool", "eraser", "Eraser", "E"),
+            _choice("tool", "smart", "Smart click", "G"),
+            _choice("tool", "lasso", "Lasso", "L"),
+            _choice("tool", "polygon", "Polygon", "O"),
+            _choice("tool", "fill", "Fill", "K"),
+            _choice("tool", "pick", "Pick label", "J"),
+            _choice("tool", "remove_island", "Remove island", "X"),
+            _choice("tool", "keep_island", "Keep island", "Shift+X"),
+        ],
+        [
+            _held("larger", "Larger brush", "+ =", lambda w: w.session.display.step_brush(1)),
+            _held("smaller", "Smaller brush", "-", lambda w: w.session.display.step_brush(-1)),
+            _toggle("in_3d", "Brush and fill in 3D", "T"),
+            Command("label", "Next label", "Q", lambda w: w.session.labels.choose_next()),
+        ],
+    ],
+    "View": [
+        [
+            _choice("layout", Layout.PLANES, "Three planes", "F2"),
+            _choice("layout", Layout.SINGLE, "One view", "F3"),
+            _choice("layout", Layout.SEQUENCES, "Sequences side by side", "F4"),
+            Command("plane", "Next plane", "V", lambda w: w.viewer.next_plane()),
+            Command("fit", "Fit", "F", lambda w: w.viewer.fit()),
+            Command(
+                "reset", "Reset window/level", "Shift+W", lambda w: w.session.display.reset_levels()
+            ),
+        ],
+        [
+            _toggle("mask", "Mask", "S"),
+            _held("fainter", "Fainter mask", "A", lambda w: w.session.display.step_opacity(-0.1)),
+            _held("denser", "Denser mask", "D", lambda w: w.session.display.step_opacity(0.1)),
+            _toggle("differences", "Changes from the automatic mask", "Z", "Show changes"),
+            _toggle("asymmetry", "Asymmetry", "Y"),
+            _toggle("midline", "Midline", "M"),
+        ],
+        [_toggle("identity", "Patient identity", "H")],
+    ],
+    "Go": [
+        [
+            _slices("up", "Slice up", "Up", 1),
+            _slices("down", "Slice down", "Down", -1),
+            _slices("page_up", "Ten slices up", "PgUp", 10),
+            _slices("page_down", "Ten slices down", "PgDown", -10),
+            _DOUBT,
+        ],
+        [_sequence(kind, key) for key, kind in enumerate(SequenceKind, 1)],
+    ],
+    "Case": [
+        [_case_step("next", "N", 1), _case_step("previous", "P", -1)],
+        [
+            _ACCEPT,
+            _edit("no_lesion", "Accept as no lesion", "Ctrl+Shift+Return", _accept_empty),
+            replace(_FLAG, checked=_is_flagged),
+            Command(
+                "reviewer", "Reviewer's name…", "", lambda w: w.dialogs.ask_reviewer(), _always
+            ),
+        ],
+        [
+            Command("analyze", "Analyze again", "F5", lambda w: w.loader.analyze()),
+            Command(
+                "spacing",
+                "Set picture scale…",
+                "",
+                lambda w: w.dialogs.ask_spacing(),
+                _has_pictures,
+            ),
+            Command("cancel", "Cancel", "Esc", lambda w: w.cancel(), _always),
+        ],
+    ],
+    "Help": [[Command("keys", "Shortcuts", "? F1", lambda w: w.dialogs.show_shortcuts(), _always)]],
+}
+
+TOOLBAR = (
+    ("open", "export"),
+    ("crosshair", "levels", "brush", "eraser", "smart", "lasso"),
+    ("undo", "redo"),
+    ("planes", "single", "sequences", "fit"),
+    ("mask", "asymmetry", "midline"),
 )
 
 GESTURES = (
     ("Wheel", "Slice"),
     ("Left drag", "Current tool"),
+    ("Shift+left drag", "Erase with the current tool"),
     ("Ctrl+wheel, right drag", "Zoom"),
     ("Middle drag", "Pan"),
     ("Double-click", "Maximize or restore a view"),
 )
-
-
-class Actions(Mapping[str, QAction]):
-    """The commands as a window's actions, by name, placed in its menus."""
-
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
-        self._actions: dict[str, QAction] = {}
-        menus: dict[str, QMenu] = {}
-        for command in COMMANDS:
-            if command.menu not in menus:
-                menus[command.menu] = window.menuBar().addMenu(f"&{command.menu}")
-            if command.starts_group:
-                menus[command.menu].addSeparator()
-            action = self._actions[command.name] = menus[command.menu].addAction(command.text)
-            action.setShortcuts([QKeySequence(key) for key in command.keys])
-            action.setToolTip(
-                command.text.rstrip("…") + "".join(f" ({k})" for k in command.keys[:1])
-            )
-            action.setCheckable(command.checked is not None)
-            action.setIconVisibleInMenu(False)
-            if command.icon:
-                action.setIcon(theme.icon(command.icon))
-            action.triggered.connect(lambda *_, run=command.run: (run(window), self.refresh()))
-
-    def refresh(self) -> None:
-        for command in COMMANDS:
-            action = self._actions[command.name]
-            action.setEnabled(bool(command.enabled(self._window)))
-            if command.checked:
-                action.setChecked(bool(command.checked(self._window)))
-
-    def __getitem__(self, name: str) -> QAction:
-        return self._actions[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._actions)
-
-    def __len__(self) -> int:
-        return len(self._actions)

@@ -1,67 +1,109 @@
 """The commands that ask the user something first."""
 
-from dataclasses import replace
-from pathlib import Path
+from __future__ import annotations
 
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
     QFileDialog,
     QFormLayout,
-    QMainWindow,
+    QInputDialog,
+    QMessageBox,
+    QWidget,
 )
 
+from core.review.draft import Draft
 from core.task import Task
-from desktop_app.opening import Opener
+from desktop_app.flows.loading import Loader
+from desktop_app.flows.opening import Opener
+from desktop_app.flows.verdicts import Verdicts
 from desktop_app.panels.shortcuts import ShortcutSheet
-from desktop_app.state.case import OpenCase
-from desktop_app.workers import Jobs
+from desktop_app.state.session import Session
+
+if TYPE_CHECKING:
+    from core.review.dataset import DatasetReport
 
 
 class Dialogs:
-    def __init__(self, window: QMainWindow, case: OpenCase, opener: Opener, saving: Jobs) -> None:
-        self._window, self._case, self._opener, self._saving = window, case, opener, saving
+    def __init__(
+        self, window: QWidget, session: Session, opener: Opener, loader: Loader, verdicts: Verdicts
+    ) -> None:
+        self._window, self._session = window, session
+        self._opener, self._loader, self._verdicts = opener, loader, verdicts
 
     @property
-    def _folder(self) -> str:
+    def _start(self) -> str:
         paths = self._opener.request.paths
-        return str(paths[0].parent if paths else Path.home())
+        return str(Path(paths[0]).parent if paths else Path.home())
+
+    def _ask_folder(self, title: str) -> Path | None:
+        folder = QFileDialog.getExistingDirectory(self._window, title, self._start)
+        return Path(folder) if folder else None
 
     def open_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self._window, "Open folder", self._folder):
-            self._opener.open_paths([Path(folder)])
+        if folder := self._ask_folder("Open folder"):
+            self._opener.open_paths([folder])
 
     def open_files(self) -> None:
-        if files := QFileDialog.getOpenFileNames(self._window, "Open files", self._folder)[0]:
+        if files := QFileDialog.getOpenFileNames(self._window, "Open files", self._start)[0]:
             self._opener.open_paths(list(map(Path, files)))
 
     def open_mask(self) -> None:
-        if file := QFileDialog.getOpenFileName(self._window, "Open mask", self._folder)[0]:
-            self._opener.open_mask(Path(file))
+        """Several pictures are the slices of one mask, and stand for their folder."""
+        if files := QFileDialog.getOpenFileNames(self._window, "Import mask", self._start)[0]:
+            self._loader.open_mask(Path(files[0]).parent if files[1:] else Path(files[0]))
 
-    def export(self) -> None:
-        analysis = self._case.analysis
-        folder = QFileDialog.getExistingDirectory(self._window, "Export results", self._folder)
-        if not (analysis and folder):
+    def export(self, mask_format: str) -> None:
+        folder = self._ask_folder("Export mask and findings")
+        case, notices = self._session.case, self._session.notices
+        study, review, earlier = case.study, case.review, case.analysis
+        if not (folder and study and review):
             return
+        draft, styles = Draft.of(review), dict(self._session.labels.styles)
 
-        def work(_: Task) -> None:
-            from core.reporting.results import save
+        def work(task: Task) -> None:
+            from core.review.exporting import export_draft
 
-            save(analysis, Path(folder))
+            export_draft(draft, study, earlier, styles, folder, mask_format, task)
 
-        self._saving.start(work, lambda _: self._window.statusBar().showMessage("Exported", 5000))
+        self._session.exports.start(work, lambda _: notices.hinted.emit("Exported"))
+
+    def export_dataset(self) -> None:
+        if not (folder := self._ask_folder("Export accepted cases for nnU-Net")):
+            return
+        entries, autosave = list(self._session.worklist.entries), self._session.autosave
+
+        def work(task: Task) -> DatasetReport:
+            from core.review.dataset import export_dataset
+
+            if failure := autosave.flush():
+                raise failure
+            return export_dataset(entries, autosave.workspace, folder, task)
+
+        self._session.exports.start(work, self._show_dataset)
+
+    def _show_dataset(self, report: DatasetReport) -> None:
+        box = QMessageBox(self._window)
+        box.setWindowTitle("Data set")
+        box.setText(f"Cases exported: {len(report.included)}. Left out: {len(report.left_out)}.")
+        lines = [f"Left out {name}: {reason}" for name, reason in report.left_out]
+        lines += [f"{name} is {anonymous}" for anonymous, name in report.included.items()]
+        box.setDetailedText("\n".join(lines))
+        box.open()
 
     def ask_spacing(self) -> None:
         dialog = QDialog(self._window)
         dialog.setWindowTitle("Picture scale")
         form = QFormLayout(dialog)
         boxes = []
-        current = self._opener.request.spacing or (1.0, 1.0, 1.0)
-        for name, value in zip(
-            ("Pixel width", "Pixel height", "Slice distance"), current, strict=True
-        ):
+        names = ("Pixel width", "Pixel height", "Slice distance")
+        for name, value in zip(names, self._session.case.series[0].geometry.spacing, strict=True):
             boxes.append(
                 box := QDoubleSpinBox(decimals=3, minimum=0.001, maximum=1000, suffix=" mm")
             )
@@ -73,8 +115,28 @@ class Dialogs:
         buttons.rejected.connect(dialog.reject)
         form.addRow(buttons)
         if dialog.exec():
-            spacing = tuple(box.value() for box in boxes)
-            self._opener.open(replace(self._opener.request, spacing=spacing))
+            self._opener.reopen(tuple(box.value() for box in boxes))
+
+    def ask_reviewer(self) -> None:
+        prompt = "The name recorded when you accept a mask (empty for your login name)"
+        ask = partial(QInputDialog.getText, self._window, "Reviewer", prompt)
+        name, accepted = ask(text=self._verdicts.reviewer)
+        if accepted:
+            self._verdicts.set_reviewer(name)
+
+    def may_close(self) -> bool:
+        """Say whether all is saved, or else the user chooses to lose what is not."""
+        failure = self._session.autosave.flush()
+        if not (failure and self._session.autosave.holds_manual_work):
+            return True
+        kinds = QMessageBox.StandardButton
+        box = QMessageBox(
+            QMessageBox.Icon.Warning, "Not saved", "", kinds.Discard | kinds.Cancel, self._window
+        )
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(f"Some edits are not saved, and closing would lose them.\n\n{failure}")
+        box.setDefaultButton(kinds.Cancel)
+        return box.exec() == kinds.Discard
 
     def show_shortcuts(self) -> None:
         ShortcutSheet(self._window).show()

@@ -4,118 +4,108 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QStackedWidget, QToolButton
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget
 
-from desktop_app.commands import Actions
+from core.io.worklist import Entry
+from core.review.workspace import Workspace
+from desktop_app.actions import Actions
 from desktop_app.dialogs import Dialogs
-from desktop_app.opening import Opener
+from desktop_app.flows.editing import Editing
+from desktop_app.flows.loading import Loader
+from desktop_app.flows.opening import Opener
+from desktop_app.flows.verdicts import Verdicts
 from desktop_app.panels.banner import Banner
-from desktop_app.panels.cases import CasesPanel
+from desktop_app.panels.edit import EditPanel
 from desktop_app.panels.findings import FindingsPanel
 from desktop_app.panels.identity import IdentityBar
 from desktop_app.panels.legend import Legend
-from desktop_app.panels.parts import column
+from desktop_app.panels.parts import Frame, column
 from desktop_app.panels.series import SeriesPanel
 from desktop_app.panels.status import StatusBar
+from desktop_app.panels.verdict import VerdictPanel
 from desktop_app.panels.welcome import Welcome
-from desktop_app.state.case import OpenCase
-from desktop_app.state.display import Display
-from desktop_app.state.notices import Notices
-from desktop_app.state.recent import RecentPaths
-from desktop_app.tools.viewing import Crosshair, WindowLevel
+from desktop_app.panels.worklist import WorklistPanel
+from desktop_app.state.session import Session
+from desktop_app.tools.toolbox import Toolbox
 from desktop_app.views.viewer import Viewer
-from desktop_app.workers import Jobs, stop_helper
 
 USUAL_SIZE = QSize(1366, 768)
-_TOOLBAR = (
-    ("open_folder", "export"),
-    ("crosshair", "levels"),
-    ("planes", "single", "sequences", "fit"),
-    ("mask", "asymmetry", "midline"),
-)
-_NAMED_IN_TOOLBAR = ("mask", "asymmetry", "midline")
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, settings: QSettings) -> None:
+    def __init__(self, settings: QSettings, workspace: Workspace) -> None:
         super().__init__()
-        self._settings = settings
-        self.case = OpenCase()
-        self.display = Display(self.case, settings)
-        self.notices = Notices()
-        self.recent = RecentPaths(settings)
-        self.jobs, self._drawing, self._saving = (Jobs(self.notices.report) for _ in range(3))
-        self.opener = Opener(self.case, self.display, self.notices, self.recent, self.jobs)
-        self.dialogs = Dialogs(self, self.case, self.opener, self._saving)
-        tools = {"crosshair": Crosshair(self.display), "levels": WindowLevel(self.display)}
-        self.viewer = Viewer(self.case, self.display, tools, self._drawing)
+        session = Session(settings, workspace)
+        self.session: Session = session
+        self.loader: Loader = Loader(session)
+        self.opener: Opener = Opener(session, self.loader)
+        self.editing: Editing = Editing(session)
+        self.verdicts: Verdicts = Verdicts(session, self.editing, self.opener)
+        self.dialogs: Dialogs = Dialogs(self, session, self.opener, self.loader, self.verdicts)
+        self.toolbox: Toolbox = Toolbox(session, self.editing)
+        self.viewer: Viewer = Viewer(session, self.toolbox)
         self.commands = Actions(self)
-        self._splitter = self._build_workspace()
+        self.commands.build_toolbar().addWidget(IdentityBar(session.case, session.display))
+        self._splitter = self._build_panels()
         self._pages = QStackedWidget()
-        self._pages.addWidget(Welcome(self.commands, self.recent, self.opener.open_paths))
+        self._pages.addWidget(Welcome(self.commands, session.recent, self.opener.open_paths))
         self._pages.addWidget(self._splitter)
-        center = QFrame()
-        center.setLayout(layout := column(Banner(self.notices), self._pages, spacing=0))
-        layout.setStretch(1, 1)
-        self.setCentralWidget(center)
-        self.setStatusBar(StatusBar(self.jobs, self.opener.cancel))
-        self._build_toolbar()
+        self.setCentralWidget(
+            Frame(column(Banner(session.notices), self._pages, spacing=0, grow=1))
+        )
+        self.setStatusBar(StatusBar(session, self.cancel))
         self.setWindowTitle("Falx")
         self.setAcceptDrops(True)
         self.resize(USUAL_SIZE)
         self._restore()
-        for signal in (
-            self.case.series_changed,
-            self.case.analysis_changed,
-            self.display.options_changed,
-        ):
-            signal.connect(self.commands.refresh)
-        self.opener.cases_changed.connect(self._choose_page)
-        self.commands.refresh()
+        self._is_closed = False
+        self.editing.reference_wanted.connect(self.loader.draw_on)
+        session.worklist.rearranged.connect(self._choose_page)
 
     @property
     def is_busy(self) -> bool:
-        return any(jobs.is_busy for jobs in (self.jobs, self._drawing, self._saving))
+        return self.session.is_busy or self.editing.is_pending
 
-    def _build_workspace(self) -> QSplitter:
-        left, middle = QFrame(objectName="side"), QFrame()
-        series = SeriesPanel(self.case, self.display, self.opener.show, self.opener.assign)
-        left.setLayout(sides := column(CasesPanel(self.opener, self.display), series, spacing=0))
-        sides.setStretch(0, 1)
-        sides.setStretch(1, 1)
-        middle.setLayout(images := column(self.viewer, Legend(self.case, self.display), spacing=0))
-        images.setStretch(0, 1)
-        right = FindingsPanel(self.case, self.display, self.jobs, self.opener.analyze)
+    def cancel(self) -> None:
+        self.toolbox.abandon()
+        self.viewer.update()
+        self.session.jobs.cancel()
+        self.session.exports.cancel()
+
+    def _build_panels(self) -> QSplitter:
+        session = self.session
+        left = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        left.addWidget(WorklistPanel(session, self.open_entry))
+        left.addWidget(
+            SeriesPanel(session.case, session.display, self.loader.show, self.loader.assign)
+        )
+        left.setSizes([360, 306])
+        self.tabs = QTabWidget()
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.addTab(FindingsPanel(session, self.loader.analyze), "Findings")
+        self.tabs.addTab(edit := EditPanel(session, self.toolbox, self.commands), "Edit")
+        self.toolbox.editing_chosen.connect(lambda: self.tabs.setCurrentWidget(edit))
+        verdict = VerdictPanel(session.case, self.commands, self.verdicts.set_note)
+        right = Frame(column(self.tabs, verdict, spacing=0, grow=0), "side")
         right.setMinimumWidth(300)
         splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for part in (left, middle, right):
-            splitter.addWidget(part)
+        splitter.addWidget(Frame(column(left), "side"))
+        splitter.addWidget(Frame(column(self.viewer, Legend(session), spacing=0, grow=0)))
+        splitter.addWidget(right)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([230, 836, 300])
+        splitter.setSizes([250, 814, 300])
         return splitter
 
-    def _build_toolbar(self) -> None:
-        toolbar = self.addToolBar("Tools")
-        toolbar.setMovable(False)
-        toolbar.setIconSize(QSize(20, 20))
-        toolbar.toggleViewAction().setVisible(False)
-        for index, group in enumerate(_TOOLBAR):
-            if index:
-                toolbar.addSeparator()
-            for name in group:
-                toolbar.addAction(self.commands[name])
-                widget = toolbar.widgetForAction(self.commands[name])
-                if name in _NAMED_IN_TOOLBAR and isinstance(widget, QToolButton):
-                    widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toolbar.addWidget(IdentityBar(self.case, self.display))
+    def open_entry(self, entry: Entry) -> None:
+        self.editing.in_turn(lambda: self.opener.open_entry(entry))
 
     def _choose_page(self) -> None:
-        self._pages.setCurrentIndex(int(bool(self.opener.studies)))
+        self._pages.setCurrentIndex(int(bool(self.session.worklist.entries)))
 
     def _restore(self) -> None:
-        if isinstance(geometry := self._settings.value("window/geometry"), QByteArray):
+        if isinstance(geometry := self.session.settings.value("window/geometry"), QByteArray):
             self.restoreGeometry(geometry)
-        if isinstance(sizes := self._settings.value("window/panels"), QByteArray):
+        if isinstance(sizes := self.session.settings.value("window/panels"), QByteArray):
             self._splitter.restoreState(sizes)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -129,12 +119,16 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._settings.setValue("window/geometry", self.saveGeometry())
-        self._settings.setValue("window/panels", self._splitter.saveState())
+        if self._is_closed:
+            return
+        self.toolbox.abandon()
+        self.editing.drain()
+        if not self.dialogs.may_close():
+            event.ignore()
+            return
+        self._is_closed = True
+        self.session.settings.setValue("window/geometry", self.saveGeometry())
+        self.session.settings.setValue("window/panels", self._splitter.saveState())
         self.hide()
-        for jobs in (self.jobs, self._drawing):
-            jobs.cancel()
-        for jobs in (self.jobs, self._drawing, self._saving):
-            jobs.wait()
-        stop_helper()
-        event.accept()
+        self.opener.close()
+        self.session.stop()

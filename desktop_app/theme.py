@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 import resources
-from core.imaging.labels import Label
+from core.review.record import Status
 
 ACCENT = QColor("#4c9df0")
 TEXT = QColor("#d7dde6")
@@ -16,19 +16,17 @@ CAUTION = QColor("#ecc777")
 CROSSHAIR = QColor(190, 225, 200, 130)
 MIDLINE = QColor(255, 255, 255, 150)
 
-# After Okabe and Ito's palette, which stays distinct with any color blindness.
-_LABEL_COLORS: dict[int, str] = {
-    Label.ENHANCING: "#ff6e2e",
-    Label.NECROTIC: "#f0e442",
-    Label.EDEMA: "#56b4e9",
-    Label.UNDETERMINED: "#19c79a",
-    Label.CAVITY: "#e08fc0",
+
+STATUS_COLORS = {
+    Status.NEW: "#8d98a8",
+    Status.IN_PROGRESS: "#7db8f7",
+    Status.ACCEPTED: "#4fd1a1",
+    Status.FLAGGED: "#ecc777",
 }
-_OTHER_COLORS = ("#9d8cff", "#ffffff", "#e6a100", "#2f7fe0", "#b5d98a", "#c49a7a")
 
 
-def label_color(label: int) -> str:
-    return _LABEL_COLORS.get(label) or _OTHER_COLORS[(label - 10) % len(_OTHER_COLORS)]
+def has_icon(name: str) -> bool:
+    return (resources.ROOT / "icons" / f"{name}.svg").exists()
 
 
 @cache

@@ -63,7 +63,7 @@ def _masks_by_case(path: Path, task: Task) -> dict[str, Path]:
         file
         for file in list_files(path.absolute(), task)[0]
         if isinstance(file, Path)
-        and format_of(file) in (Format.NIFTI, Format.PICTURE)
+        and format_of(file) in (Format.NIFTI, Format.NRRD, Format.PICTURE)
         and not file.name.lower().startswith(("brain_mask.", "asymmetry."))
         and not file.name.lower().endswith((".img", ".img.gz"))
     ]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from core.imaging.geometry import Box
+from core.imaging.geometry import Box, shifted
 from core.imaging.volume import bounding_box
 
 
@@ -27,12 +27,21 @@ def components(mask: NDArray[np.bool_]) -> list[Component]:
     found = []
     for number, box in enumerate(ndimage.find_objects(numbered), 1):
         inside = numbered[box] == number
-        shifted = tuple(
-            slice(part.start + origin.start, part.stop + origin.start)
-            for part, origin in zip(box, outer, strict=True)
-        )
-        found.append(Component(shifted, inside, int(np.count_nonzero(inside))))
+        found.append(Component(shifted(box, outer), inside, int(np.count_nonzero(inside))))
     return sorted(found, key=lambda component: -component.size)
+
+
+def largest_component(mask: NDArray[np.bool_]) -> Component | None:
+    """Return the largest piece whose voxels share faces, however many pieces there are."""
+    box = bounding_box(mask)
+    if box is None:
+        return None
+    numbered, _ = ndimage.label(mask[box])
+    sizes = np.bincount(numbered[mask[box]])
+    inside = numbered == sizes.argmax()
+    tight = bounding_box(inside)
+    assert tight
+    return Component(shifted(tight, box), inside[tight], int(sizes.max()))
 
 
 def fill_holes(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:

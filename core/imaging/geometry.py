@@ -13,6 +13,9 @@ Array = NDArray[Any]
 Point = NDArray[np.float64]
 Box = tuple[slice, ...]
 
+SCREEN_AXES = "LPI"
+"""On a grid in this order, indices grow to the right and downward in all three planes."""
+
 _POSITIVE, _NEGATIVE = "RAS", "LPI"
 
 
@@ -50,6 +53,17 @@ class Geometry:
     @property
     def is_slice(self) -> bool:
         return 1 in self.shape
+
+    @property
+    def slice_axis(self) -> int:
+        """The axis across a single slice, or across a volume's axial slices."""
+        if not self.is_slice:
+            return self.axis_along("S")
+        return 2 if self.shape[2] == 1 else self.shape.index(1)
+
+    @property
+    def pixel_mm2(self) -> float:
+        return float(np.delete(self.spacing, self.slice_axis).prod())
 
     @cached_property
     def center(self) -> Point:
@@ -118,6 +132,12 @@ class Geometry:
         change[:3, 3] = (scale - 1) / 2
         shape = tuple(max(1, math.ceil(size - 1e-3)) for size in self.shape / scale)
         return replace(self, shape=shape, affine=self.affine @ change)
+
+
+def shifted(box: Box, outer: Box) -> Box:
+    """Return ``box``, which counts from the corner of ``outer``, in the whole array's indices."""
+    pairs = zip(box, outer, strict=True)
+    return tuple(slice(part.start + by.start, part.stop + by.start) for part, by in pairs)
 
 
 def union(*boxes: Box) -> Box:

@@ -1,5 +1,7 @@
 """What the numbers in a mask mean."""
 
+import re
+from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 from core.errors import InputError
 from core.imaging.geometry import Array
 
+FIRST_USER_LABEL = 10
 _BRATS_ENHANCING = 4
 
 
@@ -26,6 +29,29 @@ LABEL_NAMES: dict[int, str] = {
     Label.UNDETERMINED: "Lesion, parts undetermined",
     Label.CAVITY: "Resection cavity",
 }
+
+
+@dataclass(frozen=True)
+class LabelStyle:
+    name: str
+    color: str
+    """As ``#rrggbb``."""
+
+
+# After Okabe and Ito's palette, which stays distinct with any color blindness.
+_COLORS: dict[int, str] = {
+    Label.ENHANCING: "#ff6e2e",
+    Label.NECROTIC: "#f0e442",
+    Label.EDEMA: "#56b4e9",
+    Label.UNDETERMINED: "#19c79a",
+    Label.CAVITY: "#e08fc0",
+}
+_OTHER_COLORS = ("#9d8cff", "#ffffff", "#e6a100", "#2f7fe0", "#b5d98a", "#c49a7a")
+
+
+def default_style(label: int) -> LabelStyle:
+    other = _OTHER_COLORS[(label - FIRST_USER_LABEL) % len(_OTHER_COLORS)]
+    return LabelStyle(LABEL_NAMES.get(label, f"Label {label}"), _COLORS.get(label, other))
 
 
 class Region(StrEnum):
@@ -70,6 +96,28 @@ def labels_in(mask: NDArray[np.uint8]) -> set[int]:
     return set(np.flatnonzero(np.bincount(flat[flat != 0])).tolist())
 
 
+_LABEL_BY_NAME = (
+    (r"cavity|resection", Label.CAVITY),
+    (r"whole|undetermined", Label.UNDETERMINED),
+    (r"necro|non.?enhanc|\bncr\b", Label.NECROTIC),
+    (r"edema|snfh", Label.EDEMA),
+    (r"enhanc|\bet\b", Label.ENHANCING),
+    (r"tumou?r|lesion|glio|neoplasm|mass|menin|metast|gtv|^segment|^label|^$", Label.UNDETERMINED),
+)
+_NESTING = (Label.UNDETERMINED, Label.EDEMA, Label.NECROTIC, Label.ENHANCING, Label.CAVITY)
+
+
+def label_named(name: str, number: int) -> int:
+    """Return the label for another tool's nth segment. One named Brain, say, is no tumor."""
+    matches = (label for pattern, label in _LABEL_BY_NAME if re.search(pattern, name, re.I))
+    return next(matches, min(FIRST_USER_LABEL + max(number, 1) - 1, 254))
+
+
+def nesting_depth(label: int) -> int:
+    """Where segments overlap, the deeper one is kept."""
+    return _NESTING.index(label) if label in _NESTING else -1
+
+
 def regions_told_by(mask: NDArray[np.uint8]) -> frozenset[Region]:
     """Return the regions that a mask from elsewhere outlines: a binary one has no parts."""
     binary = labels_in(mask) & set(Region.WHOLE_TUMOR.labels) == {Label.UNDETERMINED}
@@ -86,7 +134,7 @@ def to_labels(values: Array, subject: object) -> NDArray[np.uint8]:
             raise InputError(subject, "not a mask: it holds fractions", remedy)
     highest = rounded.max()
     if highest in (1, 255, 65535) and np.count_nonzero(rounded) == (rounded == highest).sum():
-        return (rounded != 0) * np.uint8(Label.UNDETERMINED)
+        return np.asarray((rounded != 0) * np.uint8(Label.UNDETERMINED))
     if rounded.min() < 0 or highest > 255:
         cause = f"not a mask: its values run from {rounded.min():g} to {highest:g}"
         raise InputError(subject, cause, remedy)

@@ -14,7 +14,8 @@ _MOST_OUTSIDE = 0.05
 
 def load_mask(mask: Series, task: Task = UNATTENDED) -> Volume:
     """Return the mask on its own grid, in Falx's labels."""
-    return Volume(to_labels(mask.load(task).data, mask.source), mask.geometry)
+    read = mask.load(task)
+    return read if mask.has_labels else Volume(to_labels(read.data, mask.source), mask.geometry)
 
 
 def place_mask(mask: Series, image: Series, task: Task = UNATTENDED) -> Volume:

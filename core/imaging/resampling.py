@@ -1,5 +1,7 @@
 """Moving voxels from one grid to another, by their place in the world."""
 
+from typing import Any
+
 import numpy as np
 
 from core.imaging.geometry import Array, Geometry
@@ -44,7 +46,7 @@ def _resample_axis(data: Array, axis: int, positions: Array, smooth: bool) -> Ar
     if not len(inside):
         return np.zeros(shape, data.dtype)
     positions, nearest = positions[inside], nearest[inside]
-    before = (slice(None),) * axis
+    before: tuple[Any, ...] = (slice(None),) * axis
     steps = np.diff(nearest)
     if smooth and np.abs(positions - nearest).max() > _TOLERANCE_VOXELS:
         positions = positions.clip(0, size - 1)

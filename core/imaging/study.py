@@ -1,10 +1,13 @@
 """One patient's examination: its series, and the masks found with it."""
 
 import datetime
+import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+
+import numpy as np
 
 from core.errors import InputError
 from core.imaging.geometry import Array, Geometry
@@ -30,6 +33,7 @@ class Voxels:
     read: Callable[[int, Task], Array]
     """Takes the time point."""
     first: Array | None = None
+    fingerprint: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,8 @@ class Series:
     is_picture: bool = False
     is_fragment: bool = False
     """True for one of the parts into which a gap splits a series."""
+    has_labels: bool = False
+    """True for a mask that names its segments, and so is read in Falx's labels already."""
 
     @classmethod
     def of(cls, volume: Volume, name: str, sequence: SequenceKind | None = None) -> "Series":
@@ -54,9 +60,19 @@ class Series:
 
     def load(self, task: Task = UNATTENDED) -> Volume:
         """Return the first time point. It is read once."""
-        if self.voxels.first is None:
-            self.voxels.first = self.voxels.read(0, task)
-        return Volume(self.voxels.first, self.geometry)
+        data = self.voxels.first
+        if data is None:
+            data = self.voxels.first = self.voxels.read(0, task)
+        return Volume(data, self.geometry)
+
+    def fingerprint(self, task: Task = UNATTENDED) -> str:
+        """Return a digest of the voxels, which recognizes them wherever their files are."""
+        if self.voxels.fingerprint is None:
+            data = self.load(task).data
+            digest = hashlib.sha256(f"{data.shape} {self.geometry.axis_codes}".encode())
+            digest.update(np.ascontiguousarray(data.T).data)
+            self.voxels.fingerprint = digest.hexdigest()[:32]
+        return self.voxels.fingerprint
 
     def shares_space_with(self, other: "Series") -> bool:
         """Say whether a coordinate means the same place in both, as far as their files tell."""
@@ -96,6 +112,29 @@ class Study:
             return replace(other, sequence=None) if other.sequence is sequence else other
 
         return replace(self, series=tuple(map(assign, self.series)))
+
+    def with_spacing(self, spacing: tuple[float, ...]) -> "Study":
+        """Return the study with a scale, in millimeters, for its pictures."""
+        scaled = (
+            replace(s, geometry=Geometry.unplaced(s.geometry.shape, spacing)) if s.is_picture else s
+            for s in self.series
+        )
+        return replace(self, series=tuple(scaled))
+
+    def current(self, series: Series) -> Series:
+        """Return this study's version of a series, which may have another sequence or scale."""
+        return next(other for other in self.series if other.voxels is series.voxels)
+
+    def unread(self) -> "Study":
+        """Return a copy whose voxels, once read, are freed with it."""
+        return replace(
+            self, series=tuple(replace(s, voxels=Voxels(s.voxels.read)) for s in self.series)
+        )
+
+    def release(self) -> None:
+        """Free the voxels that have been read. They are read again if they are needed."""
+        for series in (*self.series, *self.masks):
+            series.voxels.first = None
 
     def without(self, series: Series, reason: InputError) -> "Study":
         """Return the study less a series that cannot be read; raise ``reason`` if none is left."""

@@ -31,11 +31,11 @@ class Volume:
 
 def bounding_box(data: Array) -> Box | None:
     """Return the smallest box that holds every nonzero voxel, or None if there is none."""
-    flat = data.any(axis=2)
+    flat: Array = np.asarray(data.any(axis=2))
     if not flat.any():
         return None
 
-    def span(occupied: Array) -> slice:
+    def span(occupied: Array | np.bool_) -> slice:
         first, last = np.flatnonzero(occupied)[[0, -1]].tolist()
         return slice(first, last + 1)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from core.imaging.study import SequenceKind, Series, Study
 from core.io import names
-from core.io.files import File, stem_of
+from core.io.files import File, folder_of, stem_of
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,10 @@ class Named:
     @classmethod
     def of(cls, file: File) -> "Named":
         """Read ``case/FLAIR/scan.nii`` like ``case/FLAIR scan.nii``."""
-        folder, name = file.parent, stem_of(file)
+        folder, name = folder_of(file), stem_of(file)
         says_nothing = not (names.sequence_in(name) or names.names_a_mask(name))
         if says_nothing and names.sequence_in(folder.name) and not names.case_words(folder.name):
-            return cls(file, folder.parent, f"{folder.name} {name}")
+            return cls(file, folder_of(folder), f"{folder.name} {name}")
         return cls(file, folder, name)
 
     @property
@@ -65,7 +65,7 @@ def _could_be_one_case(files: list[Named]) -> bool:
 
 def picture_cases(found: list[tuple[Named, list[Series]]]) -> Iterator[Study]:
     """Yield a case for each picture, with the masks that share its name."""
-    masks = defaultdict(list)
+    masks: dict[object, list[Series]] = defaultdict(list)
     for named, series in found:
         if named.is_mask:
             masks[named.case] += series

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.imaging.study import Series, Study
-from core.io import cases, nifti, pictures
+from core.io import cases, nifti, nrrd, pictures
 from core.io.cases import Named
 from core.io.dicom.instance import Instance, NotAnImage, read_instance
 from core.io.dicom.studies import studies_of
@@ -110,6 +110,9 @@ class _Scanner:
                 case Format.NIFTI:
                     named = Named.of(nifti.header_of(file))
                     self._volumes[str(named.file)] = named, nifti.scan(named.file, named.name)
+                case Format.NRRD:
+                    named = Named.of(file)
+                    self._volumes[str(file)] = named, [nrrd.scan(file, named.name)]
                 case Format.PICTURE:
                     self._pictures.append(Named.of(file))
                 case Format.OTHER:

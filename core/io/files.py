@@ -3,7 +3,6 @@
 import os
 import re
 import zipfile
-from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
 from typing import IO, cast
@@ -19,13 +18,16 @@ File = Path | zipfile.Path
 class Format(Enum):
     DICOM = auto()
     NIFTI = auto()
+    NRRD = auto()
     PICTURE = auto()
     OTHER = auto()
 
 
-_NIFTI = re.compile(r"\.(nii|hdr|img)(\.gz)?$", re.IGNORECASE)
-_PICTURE = re.compile(r"\.(jpe?g|jfif|png|tiff?|bmp)$", re.IGNORECASE)
-_DICOM = re.compile(r"\.(dcm|dicom|ima)$", re.IGNORECASE)
+_ENDING = re.compile(
+    r"\.(?:(?P<NIFTI>(?:nii|hdr|img)(?:\.gz)?)|(?P<NRRD>nrrd)"
+    r"|(?P<PICTURE>jpe?g|jfif|png|tiff?|bmp)|(?P<DICOM>dcm|dicom|ima))$",
+    re.IGNORECASE,
+)
 _SYSTEM_LITTER = re.compile(r"\.|__MACOSX$|Thumbs\.db$|desktop\.ini$", re.IGNORECASE)
 _BARE_DICOM_STARTS = (b"\x02\x00", b"\x08\x00")
 """Old DICOM files have no preamble, and start with a tag of group 2 or 8."""
@@ -45,7 +47,13 @@ def size_of(file: File) -> int:
 
 def stem_of(file: File) -> str:
     """Return the name without its format's ending, which may be double."""
-    return _NIFTI.sub("", _PICTURE.sub("", _DICOM.sub("", file.name)))
+    return split_name(file.name)[0]
+
+
+def split_name(name: str) -> tuple[str, Format]:
+    """Return the stem, and the format that the ending claims."""
+    match = _ENDING.search(name)
+    return (name[: match.start()], Format[str(match.lastgroup)]) if match else (name, Format.OTHER)
 
 
 def natural_order(text: object) -> list[str | int]:
@@ -57,15 +65,54 @@ def natural_order(text: object) -> list[str | int]:
 def format_of(file: File) -> Format:
     with reading(file, "a readable file"), open_binary(file) as stream:
         start = stream.read(132)
-    if start[128:] == b"DICM":
-        return Format.DICOM
-    if _NIFTI.search(file.name):
-        return Format.NIFTI
-    if _PICTURE.search(file.name):
-        return Format.PICTURE
-    if _DICOM.search(file.name) or start.startswith(_BARE_DICOM_STARTS):
-        return Format.DICOM
-    return Format.OTHER
+    claimed = split_name(file.name)[1]
+    is_bare_dicom = claimed is Format.OTHER and start.startswith(_BARE_DICOM_STARTS)
+    return Format.DICOM if start[128:] == b"DICM" or is_bare_dicom else claimed
+
+
+def children(folder: str | Path) -> tuple[list[str], list[str]]:
+    """Return the names of the folders and of the files in ``folder``, less the system's own."""
+    folders, files = [], []
+    with reading(folder, "a readable folder"), os.scandir(folder) as entries:
+        for entry in entries:
+            if _SYSTEM_LITTER.match(entry.name):
+                continue
+            if entry.is_dir():
+                folders.append(entry.name)
+            elif entry.is_file() or not os.path.exists(entry):  # A broken link is reported.
+                files.append(entry.name)
+            if len(files) > limits.MAX_FILES:
+                raise limits.too_many_files(folder)
+    return folders, files
+
+
+def walk(
+    root: Path, problems: list[InputError], task: Task
+) -> dict[str, tuple[list[str], list[str]]]:
+    """Return the children of each folder under ``root``. Plain strings keep this fast."""
+    tree = {}
+    pending, seen, count = [str(root)], set(), 0
+    while pending:
+        folder = pending.pop()
+        task.report(0, "Looking for files")
+        try:
+            with reading(folder, "a readable folder"):
+                status = os.stat(folder)
+            identity = (status.st_dev, status.st_ino or folder)
+            if identity in seen:  # Links may form a loop.
+                continue
+            seen.add(identity)
+            folders, files = tree[folder] = children(folder)
+        except limits.TooManyFiles:
+            raise limits.too_many_files(root) from None
+        except InputError as error:
+            problems.append(error)
+            continue
+        pending += (os.path.join(folder, name) for name in folders)
+        count += len(files)
+        if count > limits.MAX_FILES:
+            raise limits.too_many_files(root)
+    return tree
 
 
 def list_files(path: Path, task: Task) -> tuple[list[File], list[InputError]]:
@@ -75,7 +122,8 @@ def list_files(path: Path, task: Task) -> tuple[list[File], list[InputError]]:
     root = path.parent if path.name.upper() == "DICOMDIR" else path
     files: list[File] = []
     problems: list[InputError] = []
-    for found in _walk(root, problems, task) if root.is_dir() else [root]:
+    tree = walk(root, problems, task) if root.is_dir() else {str(root.parent): ([], [root.name])}
+    for found in (Path(folder, name) for folder, (_, names) in tree.items() for name in names):
         if found.suffix.lower() != ".zip":
             files.append(found)
         else:
@@ -86,27 +134,6 @@ def list_files(path: Path, task: Task) -> tuple[list[File], list[InputError]]:
         if len(files) > limits.MAX_FILES:
             raise limits.too_many_files(path)
     return sorted(files, key=natural_order), problems
-
-
-def _walk(root: Path, problems: list[InputError], task: Task) -> Iterator[Path]:
-    pending, seen = [root], set()
-    while pending:
-        folder = pending.pop()
-        task.report(0, "Looking for files")
-        if folder.resolve() in seen:
-            continue
-        seen.add(folder.resolve())
-        try:
-            with reading(folder, "a readable folder"), os.scandir(folder) as entries:
-                for entry in entries:
-                    if _SYSTEM_LITTER.match(entry.name):
-                        continue
-                    if entry.is_dir():
-                        pending.append(folder / entry.name)
-                    elif entry.is_file() or entry.is_symlink():
-                        yield folder / entry.name
-        except InputError as error:
-            problems.append(error)
 
 
 def _members(path: Path) -> list[zipfile.Path]:

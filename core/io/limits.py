@@ -9,6 +9,10 @@ MAX_PIXELS = 100_000_000
 MAX_FILES = 500_000
 
 
+class TooManyFiles(InputError):
+    pass
+
+
 def check_voxels(subject: object, shape: tuple[int, ...]) -> None:
     if math.prod(shape) > MAX_VOXELS:
         size = " x ".join(map(str, shape))
@@ -23,4 +27,4 @@ def too_many_pixels(subject: object) -> InputError:
 
 def too_many_files(subject: object) -> InputError:
     cause = f"it holds more than the limit of {MAX_FILES:,} files"
-    return InputError(subject, cause, "Open one of the folders inside it.")
+    return TooManyFiles(subject, cause, "Open one of the folders inside it.")

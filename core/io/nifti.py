@@ -15,7 +15,7 @@ from core.errors import InputError, reading
 from core.imaging.geometry import Array, Geometry
 from core.imaging.study import Series, Voxels
 from core.io import limits, names
-from core.io.files import File, open_binary, stem_of
+from core.io.files import File, folder_of, open_binary, stem_of
 from core.task import Task
 
 _MM_PER_UNIT = {1: 1000.0, 3: 0.001}
@@ -34,7 +34,7 @@ def _partner(file: File, ending: str) -> File:
     if not match or match[1].lower() == ending:
         return file
     for spelling in (ending, ending.upper(), f"{ending}.gz"):
-        partner = file.parent / f"{stem_of(file)}.{spelling}"
+        partner = folder_of(file) / f"{stem_of(file)}.{spelling}"
         if partner.exists():
             return partner
     raise InputError(file, f"its .{ending} file is missing", "Put both files in one folder.")
@@ -52,7 +52,8 @@ def _stream(file: File) -> Iterator[IO[bytes]]:
 def _read_header(file: File) -> Any:
     with _stream(file) as stream:
         block = stream.read(nib.Nifti2Header.sizeof_hdr)
-        for kind in (nib.Nifti1Header, nib.Nifti2Header, nib.Spm99AnalyzeHeader):
+        kinds: tuple[Any, ...] = (nib.Nifti1Header, nib.Nifti2Header, nib.Spm99AnalyzeHeader)
+        for kind in kinds:
             if kind.may_contain_header(block):
                 return kind(block[: kind.sizeof_hdr], check=False)
         raise ValueError("no NIfTI header")
@@ -108,7 +109,7 @@ def _read(
                 raise EOFError("the voxels end early")
         stream.read(1)  # Reaching the end is what makes gzip verify its checksum.
         slope, intercept = header.get_slope_inter()
-    data = raw.T
+    data: Any = raw.T
     if data.dtype.names:
         data = np.mean([data[color] for color in "RGB"], axis=0, dtype=np.float32)
     if data.dtype.kind == "c":
@@ -118,7 +119,7 @@ def _read(
     if data.dtype.kind == "f":
         data = data.astype(np.float32, copy=False)
         data[~np.isfinite(data)] = 0
-    return data.astype(data.dtype.newbyteorder("="), copy=False)
+    return np.asarray(data, data.dtype.newbyteorder("="))
 
 
 def encode(volumes: Sequence[Array], geometry: Geometry) -> bytes:

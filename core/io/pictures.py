@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, ImageSequence
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from core.errors import InputError, reading
 from core.imaging.geometry import Array, Geometry
@@ -29,7 +29,7 @@ def _opened(file: File) -> Iterator[Image.Image]:
             image = Image.open(stream, formats=_FORMATS)
         except Image.DecompressionBombError:
             raise limits.too_many_pixels(file) from None
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise ValueError("no picture header") from None
         if image.width * image.height > limits.MAX_PIXELS:
             raise limits.too_many_pixels(file)
@@ -82,7 +82,7 @@ def _read(files: Sequence[File], values: _Values, _time_point: int, task: Task) 
 
 def _gray_values(image: Image.Image, _format: str | None) -> Array:
     if image.mode.startswith(("I", "F")):
-        return np.nan_to_num(np.asarray(image), posinf=0, neginf=0)
+        return np.asarray(np.nan_to_num(np.asarray(image), posinf=0, neginf=0))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
     return np.asarray(image.convert("L"))
@@ -91,7 +91,7 @@ def _gray_values(image: Image.Image, _format: str | None) -> Array:
 def _mask_values(image: Image.Image, file_format: str | None) -> Array:
     gray = _gray_values(image, file_format)
     if file_format == "JPEG":  # Compression smears labels; only inside and outside survive.
-        return (gray > gray.max() // 2).astype(np.uint8)
+        return np.asarray(gray > gray.max() // 2, np.uint8)
     if image.mode == "P" and not np.isin(gray, (0, 255)).all():
         return np.asarray(image)
     if image.mode in ("RGB", "RGBA") and np.ptp(np.asarray(image)[..., :3], axis=-1).any():

@@ -35,7 +35,8 @@ def write_files(
                 raise InputError(target, cause, "Choose another output folder.")
             if target.is_dir():
                 raise InputError(target, "a folder has this name", "Choose another output folder.")
-            staged[target] = folder / f".{name}.{os.getpid()}.partial"
+            target.parent.mkdir(exist_ok=True)
+            staged[target] = target.with_name(f".{target.name}.{os.getpid()}.partial")
             staged[target].write_bytes(content)
         for target, partial in staged.items():
             partial.replace(target)

@@ -58,7 +58,7 @@ class Findings:
         """Return the area of so many pixels of a single slice, if their size is known."""
         if not (self.geometry.is_slice and self.geometry.has_spacing):
             return None
-        return pixels * float(np.delete(self.geometry.spacing, _slice_axis(self.geometry)).prod())
+        return pixels * self.geometry.pixel_mm2
 
     @property
     def side(self) -> Side | None:
@@ -82,10 +82,6 @@ def _volume_ml(voxels: int, geometry: Geometry) -> float | None:
     return voxels * geometry.voxel_ml if geometry.has_spacing and not geometry.is_slice else None
 
 
-def _slice_axis(geometry: Geometry) -> int:
-    return 2 if geometry.shape[2] == 1 else geometry.shape.index(1)
-
-
 def _lesion(piece: Component, drawn: Geometry, whole: Geometry, midplane: Plane | None) -> Lesion:
     lesion = Volume(piece.inside, drawn.cropped(piece.box))
     sample = lesion.thinned(1.0) if piece.size > 100_000 else lesion
@@ -98,6 +94,5 @@ def _lesion(piece: Component, drawn: Geometry, whole: Geometry, midplane: Plane 
         right = float((midplane.distance_mm(points) > 0).mean())
         side = Side.RIGHT if right > 0.5 else Side.LEFT
         side = Side.BILATERAL if min(right, 1 - right) >= _BILATERAL_SHARE else side
-    axis = _slice_axis(whole) if whole.is_slice else whole.axis_along("S")
-    diameters = axial_diameters(lesion, axis) if whole.has_spacing else None
+    diameters = axial_diameters(lesion, whole.slice_axis) if whole.has_spacing else None
     return Lesion(piece.size, _volume_ml(piece.size, whole), diameters, side, center)

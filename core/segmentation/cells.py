@@ -37,7 +37,7 @@ def flip_cells(cells: NDArray[np.float32], axes: tuple[int, ...]) -> NDArray[np.
     order = np.arange(len(cells))
     folded = len(cells) - len(cells) % VOXELS_PER_CELL
     order[:folded] ^= sum(4 >> axis for axis in axes)
-    return np.flip(cells, [axis + 1 for axis in axes])[order]
+    return np.asarray(np.flip(cells, tuple(axis + 1 for axis in axes))[order])
 
 
 def network_input(

@@ -12,7 +12,13 @@ from core.imaging.labels import Label, Region
 from core.imaging.study import SequenceKind
 from core.imaging.volume import Volume, trimmed
 from core.preprocessing.preparation import PreparedStudy
-from core.segmentation.cells import SIZE_MULTIPLE, flip_cells, from_cells, network_input
+from core.segmentation.cells import (
+    SIZE_MULTIPLE,
+    VOXELS_PER_CELL,
+    flip_cells,
+    from_cells,
+    network_input,
+)
 from core.segmentation.runtime import load_model
 from core.segmentation.segmenter import Candidate, Segmentation
 from core.task import Task
@@ -49,12 +55,12 @@ def region_logits(study: PreparedStudy, task: Task, model: Path) -> NDArray[np.f
     cells = network_input(images, brain, np.array([kind in study.images for kind in SequenceKind]))
     del images
     session = load_model(model)
-    answers = []
+    total = np.zeros((3 * VOXELS_PER_CELL, *cells.shape[1:]), np.float32)
     for index, axes in enumerate(_FLIPS):
         task.report(0.1 + 0.8 * index / len(_FLIPS), "Segmenting")
-        answer = session.run(None, {"cells": flip_cells(cells, axes)[None]})[0][0]
-        answers.append(flip_cells(answer, axes) / len(_FLIPS))
-    return from_cells(sum(answers[1:], answers[0]))[:, *box]
+        total += flip_cells(session.run(None, {"cells": flip_cells(cells, axes)[None]})[0][0], axes)
+    total /= len(_FLIPS)
+    return from_cells(total)[:, *box]
 
 
 def _outline(
@@ -68,7 +74,7 @@ def _outline(
         if volume_ml < _SMALLEST_LESION_ML:
             break
         whole, core, enhancing = (region[piece.box][piece.inside] for region in logits)
-        if expit(whole).mean() < _SURE:
+        if expit(whole).mean() < _SURE and volume_ml < 5:
             center = study.geometry.cropped(piece.box).to_world(np.argwhere(piece.inside).mean(0))
             candidates.append(Candidate(center, volume_ml))
             continue

@@ -23,8 +23,7 @@ def example_of(study: Study) -> Example:
         raise InputError(study.name, cause, "Give each case one, named like CASE_seg.nii.gz.")
     prepared = prepare(study)
     mask = resample(load_mask(study.masks[0]), prepared.geometry, smooth=False).data
-    for series in (*study.series, *study.masks):
-        series.voxels.first = None  # The full-size scans of a whole cohort would not fit in memory.
+    study.release()  # The full-size scans of a whole cohort would not fit in memory.
     depth = prepared.brain.astype(np.uint8)
     for region, level in _DEPTHS.items():
         depth[region.select(mask)] = level

@@ -6,12 +6,12 @@ import warnings
 
 import torch
 
-from core.training.unet import INPUT_CHANNELS, UNet
+from core.training.unet import UNet
 
 
-def to_onnx(network: UNet) -> bytes:
+def to_onnx(network: UNet, name: str) -> bytes:
     """Return the model for inputs of any size. Its version is a digest of its weights."""
-    cells = torch.zeros(1, INPUT_CHANNELS, 16, 24, 32)
+    cells = torch.zeros(1, network.inputs, 16, 24, 32)
     sizes = {axis: 8 * torch.export.Dim(f"eighth{axis}", min=2, max=64) for axis in (2, 3, 4)}
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
@@ -37,5 +37,5 @@ def to_onnx(network: UNet) -> bytes:
     ):
         del part.metadata_props[:]
     digest = hashlib.sha256(b"".join(weights.raw_data for weights in graph.initializer))
-    model.metadata_props.add(key="version", value=f"glioma-{digest.hexdigest()[:8]}")
+    model.metadata_props.add(key="version", value=f"{name}-{digest.hexdigest()[:8]}")
     return bytes(model.SerializeToString())

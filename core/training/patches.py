@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
+from torch.nn import functional
 
 from core.segmentation.cells import network_input, to_cells
 
@@ -70,7 +71,9 @@ class Patch:
     """Per region, 1 if both the labels and the sequences shown can tell it."""
 
 
-def _cut(array: NDArray[np.generic], center: NDArray[np.intp], size: int) -> NDArray[np.float32]:
+def cut_cube(
+    array: NDArray[np.generic], center: NDArray[np.intp], size: int
+) -> NDArray[np.float32]:
     """Return the cube around ``center`` of a ``(channel, x, y, z)`` array, padded with zeros."""
     start = center - size // 2
     low, high = np.maximum(start, 0), np.minimum(start + size, array.shape[1:])
@@ -99,8 +102,11 @@ class PatchSampler:
         brain = depth >= Depth.BRAIN
         full = np.zeros((4, size, size, size), np.float32)
         shared_slabs = self._slabs(size) if rng.random() < 0.1 else None
+        fading = self._fading(depth) if rng.random() < 0.2 else None
         for index, image in zip(np.flatnonzero(example.present), images, strict=True):
             if present[index]:
+                if fading is not None and index > _T1CE:
+                    image = image - fading * np.maximum(image, 0)
                 slabs = shared_slabs or (self._slabs(size) if rng.random() < 0.08 else None)
                 np.multiply(self._degrade(image, slabs), brain, out=full[index])
         regions = np.stack([depth >= d for d in (Depth.LESION, Depth.CORE, Depth.ENHANCING)])
@@ -126,8 +132,8 @@ class PatchSampler:
             images, depth = self._warp(example, center, size)
         else:
             images, depth = (
-                _cut(example.images, center, size),
-                _cut(example.depth[None], center, size),
+                cut_cube(example.images, center, size),
+                cut_cube(example.depth[None], center, size),
             )
         axes = tuple((1 + np.flatnonzero(rng.random(3) < 0.5)).tolist())
         return np.flip(images, axes), np.flip(depth, axes)[0]
@@ -152,6 +158,12 @@ class PatchSampler:
         depth = example.depth.take(index, mode="clip") * inside
         return torch.from_numpy(images).float().numpy(), depth[None].astype(np.float32)
 
+    def _fading(self, depth: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Return how much brightness to take from each voxel, to make the lesion a faint one."""
+        lesion = torch.from_numpy(depth[::4, ::4, ::4] >= Depth.LESION)[None, None].float()
+        around = functional.max_pool3d(lesion, 3, 1, 1) * self._rng.uniform(0.25, 0.6)
+        return functional.interpolate(around, scale_factor=4, mode="trilinear")[0, 0].numpy()
+
     def _slabs(self, size: int) -> tuple[int, NDArray[np.float32]]:
         """Return an axis, and the matrix that averages thick slices on it and interpolates back."""
         thickness = self._rng.uniform(2.5, 6.5)
@@ -171,10 +183,10 @@ class PatchSampler:
         gain, lesion_gain = np.exp(rng.normal(0, (0.14, 0.16))).tolist()
         image = gain * image + gain * (lesion_gain - 1) * np.maximum(image, 0)
         image += rng.normal(0, 0.08)
-        if rng.random() < 0.4:
+        if rng.random() < 0.5:
             x = np.arange(size, dtype=np.float32) / 100
             waves = [
-                rng.normal(0, 0.05) * np.sin(rng.uniform(1.5, 5) * x + rng.uniform(0, 7))
+                rng.normal(0, 0.07) * np.sin(rng.uniform(1.5, 5) * x + rng.uniform(0, 7))
                 for _ in range(3)
             ]
             image += (image - _ZERO_SIGNAL) * (

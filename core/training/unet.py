@@ -1,5 +1,6 @@
-"""The segmentation network: a residual U-Net on 2 mm cells that answers for 1 mm voxels."""
+"""A residual U-Net on 2 mm cells that answers for 1 mm voxels."""
 
+from functools import reduce
 from itertools import pairwise
 
 import torch
@@ -7,12 +8,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from core.segmentation.cells import VOXELS_PER_CELL
-
-REGIONS = 3
-"""Whole lesion, tumor core and enhancing tumor: nested, so each has its own sigmoid."""
-
-INPUT_CHANNELS = 4 * VOXELS_PER_CELL + 4
-_T1CE, _FLAIR = 1, 3
 
 
 class Pointwise(nn.Conv3d):
@@ -49,13 +44,23 @@ class Residual(nn.Module):
 
 
 class UNet(nn.Module):
-    """Map :func:`core.segmentation.cells.network_input` to one logit per region and voxel."""
+    """Map cells to one logit for each region and voxel.
 
-    def __init__(self, widths: tuple[int, ...] = (16, 32, 64, 96), head_width: int = 24) -> None:
+    ``guides`` names, for each region, the input images whose edges its border may follow.
+    """
+
+    def __init__(
+        self,
+        inputs: int,
+        guides: tuple[tuple[int, ...], ...],
+        widths: tuple[int, ...],
+        head_width: int,
+    ) -> None:
         super().__init__()
+        self.inputs, self._guides = inputs, guides
         steps = list(pairwise(widths))
         self.stem = nn.Sequential(
-            _normalized(Pointwise(INPUT_CHANNELS, widths[0])), Residual(widths[0], depth=1)
+            _normalized(Pointwise(inputs, widths[0])), Residual(widths[0], depth=1)
         )
         self.down = nn.ModuleList(
             nn.Sequential(_convolution(fine, coarse, 2), nn.ReLU(inplace=True), Residual(coarse))
@@ -64,9 +69,9 @@ class UNet(nn.Module):
         self.narrow = nn.ModuleList(_normalized(Pointwise(coarse, fine)) for fine, coarse in steps)
         last = nn.Sequential(_convolution(widths[0], head_width), nn.ReLU(inplace=True))
         self.up = nn.ModuleList([last, *(Residual(width) for width in widths[1:-1])])
-        self.offsets = Pointwise(head_width, REGIONS * VOXELS_PER_CELL, bias=True)
-        self.slopes = Pointwise(head_width, REGIONS, bias=True)
-        self.coarse = Pointwise(widths[1], REGIONS, bias=True)
+        self.offsets = Pointwise(head_width, len(guides) * VOXELS_PER_CELL, bias=True)
+        self.slopes = Pointwise(head_width, sum(map(len, guides)), bias=True)
+        self.coarse = Pointwise(widths[1], len(guides), bias=True)
         for head, start in ((self.offsets, -3.0), (self.coarse, -3.0), (self.slopes, 0.5)):
             nn.init.zeros_(head.weight)
             assert head.bias is not None
@@ -87,11 +92,11 @@ class UNet(nn.Module):
 
     def _voxel_logits(self, features: Tensor, cells: Tensor) -> Tensor:
         """Make each logit linear in its voxel's intensity, so that borders follow image edges."""
-        flair, t1ce = (
-            cells[:, index * VOXELS_PER_CELL : (index + 1) * VOXELS_PER_CELL]
-            for index in (_FLAIR, _T1CE)
-        )
-        slopes = self.slopes(features).split(1, dim=1)
-        guided = [slope * guide for slope, guide in zip(slopes, (flair, t1ce, t1ce), strict=True)]
+        images = cells.split(VOXELS_PER_CELL, dim=1)
+        slopes = iter(self.slopes(features).split(1, dim=1))
+        guided = [
+            reduce(torch.add, [next(slopes) * images[index] for index in region])
+            for region in self._guides
+        ]
         logits: Tensor = self.offsets(features) + torch.cat(guided, dim=1)
         return logits

@@ -13,10 +13,11 @@ from PySide6.QtCore import QBuffer, QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from core.errors import InputError
+from core.io.worklist import Entry
 from core.io.writing import write_files
+from core.review.workspace import Workspace
 from desktop_app import theme
 from desktop_app.main_window import USUAL_SIZE, MainWindow
-from desktop_app.opening import Request
 
 _X11_LIBRARIES = {
     "libxcb-cursor.so.0": "libxcb-cursor0",
@@ -40,7 +41,7 @@ def run(arguments: Namespace) -> int:
         heartbeat.timeout.connect(lambda: None)
         heartbeat.start(300)
         return QApplication.exec()
-    with TemporaryDirectory() as folder:  # A screenshot shows the defaults, and leaves no trace.
+    with TemporaryDirectory() as folder:  # A screenshot shows the default layout.
         settings = QSettings(str(Path(folder, "falx.ini")), QSettings.Format.IniFormat)
         try:
             _screenshot(start(arguments, settings), arguments)
@@ -54,16 +55,16 @@ def start(arguments: Namespace, settings: QSettings) -> MainWindow:
         _check_display(headless_is_fine=bool(arguments.screenshot))
         theme.apply_theme(QApplication(["falx"]))
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
-    window = MainWindow(settings)
+    window = MainWindow(settings, Workspace(arguments.workspace))
     if arguments.screenshot:
         window.setFixedSize(USUAL_SIZE)
     window.show()
     if arguments.demo:
         window.opener.open_demo()
     elif arguments.paths:
-        paths = tuple(path.absolute() for path in arguments.paths)
+        paths = tuple(str(path.absolute()) for path in arguments.paths)
         window.opener.open(
-            Request(paths, arguments.stack, arguments.spacing and tuple(arguments.spacing))
+            Entry("", paths, arguments.stack, arguments.spacing and tuple(arguments.spacing))
         )
     gc.freeze()  # A full collection of all that was imported would stall the window.
     return window
@@ -106,9 +107,11 @@ def _screenshot(window: MainWindow, arguments: Namespace) -> None:
         picture = window.grab().toImage().scaled(USUAL_SIZE)
         if not picture.save(buffer, target.suffix[1:] or "png"):  # type: ignore[call-overload]
             raise InputError(target, "no such picture format", "End the name in .png or .jpg.")
-        sources = [series.source for series in window.case.series]
+        sources = [series.source for series in window.session.case.series]
         write_files(target.parent, [(target.name, bytes(buffer.data().data()))], sources=sources)
-        if (problem := window.notices.shown.get("problem")) and not window.case.study:
+        if (
+            problem := window.session.notices.shown.get("problem")
+        ) and not window.session.case.study:
             raise InputError("nothing was opened", problem.text.rstrip("."))
     finally:
         window.close()

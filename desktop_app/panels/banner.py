@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QToolButton
 
 from desktop_app import theme
-from desktop_app.panels.parts import button, clear, column, label, row
+from desktop_app.panels.parts import Frame, button, clear, column, label, row
 from desktop_app.state.notices import Notice, Notices
 
 
@@ -25,12 +25,13 @@ class Banner(QFrame):
             layout.setContentsMargins(12, 3, 6, 3)
             if notice.action:
                 layout.addWidget(button(notice.button, partial(self._accept, notice), "link"))
-            dismiss = QToolButton(icon=theme.icon("close"), toolTip="Dismiss")
+            dismiss = QToolButton()
+            dismiss.setIcon(theme.icon("dismiss"))
+            dismiss.setToolTip("Dismiss")
             dismiss.clicked.connect(lambda *_, topic=notice.topic: self._notices.withdraw(topic))
             layout.addWidget(dismiss)
-            strip = QFrame(objectName="banner")
+            strip = Frame(layout, "banner")
             strip.setProperty("kind", "problem" if notice.is_problem else "offer")
-            strip.setLayout(layout)
             self._rows.addWidget(strip)
 
     def _accept(self, notice: Notice) -> None:

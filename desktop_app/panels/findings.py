@@ -7,109 +7,80 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from core.imaging.labels import Region
 from core.reporting import wording
-from desktop_app import theme
-from desktop_app.panels.parts import (
-    STRETCH,
-    Card,
-    Swatch,
-    button,
-    clear,
-    column,
-    label,
-    row,
-    scrolling,
-)
-from desktop_app.state.case import OpenCase
-from desktop_app.state.display import Display
+from core.review.record import Source
+from desktop_app.panels.parts import STRETCH, Card, button, clear, column, label, row, scrolling
+from desktop_app.panels.volumes import VolumesCard
+from desktop_app.state.session import Session
 from desktop_app.views.cut import AXIAL, CORONAL, SAGITTAL
 from desktop_app.views.thumbnails import thumbnail
-from desktop_app.workers import Jobs
 
 if TYPE_CHECKING:
     from core.analysis import Analysis
     from core.measurement.findings import Findings
 
 _MOST_LESIONS = 8
-_PARTS = (Region.ENHANCING, Region.NECROTIC, Region.EDEMA)
+_BY_HAND = {Source.EDITED: "Corrected by hand.", Source.DRAWN: "Drawn by hand."}
 
 
 class FindingsPanel(QFrame):
-    def __init__(
-        self, case: OpenCase, display: Display, jobs: Jobs, analyze: Callable[[], None]
-    ) -> None:
+    def __init__(self, session: Session, analyze: Callable[[], None]) -> None:
         super().__init__()
-        self._case, self._display, self._jobs, self._analyze = case, display, jobs, analyze
-        self._content = column(spacing=7, margin=12)
-        self.setLayout(column(scrolling(self._content)))
-        self._was_busy = False
-        case.analysis_changed.connect(self._refresh)
-        jobs.busy_changed.connect(self._on_busy)
+        self._case, self._display, self._jobs = session.case, session.display, session.jobs
+        self._analyze = analyze
+        self._head, self._sections = column(), column()
+        content = column(
+            self._head, VolumesCard(session), self._sections, STRETCH, spacing=10, margin=12
+        )
+        self.setLayout(column(scrolling(content)))
+        self._shown: tuple[object, ...] = ()
+        self._case.analysis_changed.connect(self._refresh)
+        self._jobs.busy_changed.connect(self._refresh)
 
-    def _on_busy(self, busy: bool) -> None:
-        if self._case.analysis is None and busy != self._was_busy:
-            self._refresh()
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
 
     def _refresh(self) -> None:
-        clear(self._content)
-        self._was_busy = self._jobs.is_busy
         analysis = self._case.analysis
-        self._content.addLayout(self._report(analysis) if analysis else self._waiting())
-        self._content.addStretch(1)
+        shown = (analysis or self._jobs.is_busy,) if self.isVisible() else ()
+        if shown == self._shown:
+            return
+        self._shown = shown
+        clear(self._head)
+        clear(self._sections)
+        if not shown:
+            return
+        self._head.addLayout(self._summary(analysis) if analysis else self._waiting())
+        for title, widgets in self._details(analysis).items() if analysis else ():
+            if widgets:
+                self._sections.addLayout(column(label(title, "heading"), *widgets))
+                self._sections.addSpacing(4)
 
     def _waiting(self) -> QLayout:
         if self._jobs.is_busy:
             note = "The images can be viewed meanwhile."
-            return column(
-                label("Analyzing\N{HORIZONTAL ELLIPSIS}", "title"), label(note, "muted", wrap=True)
-            )
-        note = "Nothing was searched for. To measure a mask of your own, choose File > Open mask."
+            return column(label("Working…", "title"), label(note, "muted", wrap=True))
+        note = "Nothing was searched for. You can draw a mask, or import one from the File menu."
         again = row(button("Analyze", self._analyze), STRETCH)
         return column(label("Not analyzed", "title"), label(note, "muted", wrap=True), again)
 
-    def _report(self, analysis: Analysis) -> QLayout:
-        findings = analysis.findings
-        layout = column(
-            label(wording.headline(findings), "title", wrap=True),
-            label(wording.basis(analysis), "muted", wrap=True),
+    def _summary(self, analysis: Analysis) -> QLayout:
+        by_hand = _BY_HAND.get(self._case.review.source) if self._case.review else None
+        return column(
+            label(wording.headline(analysis.findings), "title", wrap=True),
+            label(by_hand or wording.basis(analysis), "muted", wrap=True),
             *(label(warning, "caution", wrap=True) for warning in analysis.segmentation.warnings),
-            spacing=6,
         )
-        sections = {
-            "Area" if findings.geometry.is_slice else "Volumes": self._volumes(findings),
-            "Lesions": self._lesions(findings),
+
+    def _details(self, analysis: Analysis) -> dict[str, list[QWidget]]:
+        return {
+            "Lesions": self._lesions(analysis.findings),
             "Doubtful foci, not counted": self._candidates(analysis),
             "Asymmetry": self._asymmetry(analysis),
         }
-        for title, widgets in sections.items():
-            if widgets:
-                layout.addSpacing(6)
-                for widget in (label(title, "heading"), *widgets):
-                    layout.addWidget(widget)
-        return layout
-
-    def _volumes(self, findings: Findings) -> list[QWidget]:
-        if not findings.lesion_found:
-            return []
-
-        def line(region: Region) -> QLayout:
-            count = findings.voxels[region]
-            value = label(wording.size(count, findings), "muted" if count is None else "strong")
-            color = theme.label_color(region.labels[0]) if region in _PARTS else "transparent"
-            name = label(region.caption, wrap=True)
-            layout = row(Swatch(color), name, value)
-            layout.setStretch(1, 1)
-            return layout
-
-        whole = Region.WHOLE_TUMOR
-        total = label(wording.size(findings.voxels[whole], findings), "hero")
-        head = column(total, label(whole.caption, "muted"), spacing=0)
-        told = [r for r in (*_PARTS, Region.TUMOR_CORE) if findings.voxels[r] is not None]
-        lines = [line(region) for region in (*_PARTS, Region.TUMOR_CORE)] if told else []
-        return [Card(column(head, *lines, spacing=6, margin=10))]
 
     def _lesions(self, findings: Findings) -> list[QWidget]:
         cards: list[QWidget] = [

@@ -1,49 +1,49 @@
 """The overlay's colors, and how strongly it is drawn."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QSlider
+from PySide6.QtWidgets import QComboBox, QSlider
 
-from core.imaging.labels import LABEL_NAMES, labels_in
-from core.imaging.volume import trimmed
-from desktop_app import theme
-from desktop_app.panels.parts import STRETCH, ElidedLabel, Swatch, clear, row
-from desktop_app.state.case import OpenCase
-from desktop_app.state.display import Display, MaskStyle
+from core.imaging.labels import LabelStyle
+from desktop_app.panels.parts import STRETCH, ElidedLabel, Frame, Swatch, clear, row
+from desktop_app.state.display import MaskStyle
+from desktop_app.state.session import Session
+from desktop_app.views.mask_picture import DIFFERENCES
 
 _MOST_ENTRIES = 6
 
 
-class Legend(QFrame):
-    def __init__(self, case: OpenCase, display: Display) -> None:
-        super().__init__(objectName="legend")
-        self._case, self._display = case, display
+class Legend(Frame):
+    def __init__(self, session: Session) -> None:
+        self._labels, display = session.labels, session.display
+        self._display = display
         self._entries = row(spacing=14)
+        self._listed: list[LabelStyle] = []
         self._style = QComboBox()
         self._style.addItems(list(MaskStyle))
         self._style.textActivated.connect(lambda text: display.set(mask_style=MaskStyle(text)))
-        self._opacity = QSlider(Qt.Orientation.Horizontal, maximum=100, toolTip="Opacity (A, D)")
+        self._opacity = QSlider(Qt.Orientation.Horizontal)
+        self._opacity.setMaximum(100)
+        self._opacity.setToolTip("Opacity (A, D)")
         self._opacity.setFixedWidth(80)
         self._opacity.valueChanged.connect(lambda percent: display.set(opacity=percent / 100))
         for control in (self._style, self._opacity):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         layout = row(self._entries, STRETCH, self._style, self._opacity, spacing=10)
         layout.setContentsMargins(10, 3, 10, 3)
-        self.setLayout(layout)
-        case.analysis_changed.connect(self._list_labels)
-        display.options_changed.connect(self._show_options)
-        self._show_options()
+        super().__init__(layout, "legend")
+        self._labels.changed.connect(self._refresh)
+        display.options_changed.connect(self._refresh)
+        self._refresh()
 
-    def _list_labels(self) -> None:
-        clear(self._entries)
-        mask = self._case.mask
-        present = labels_in(trimmed(mask).data) if mask else set()
-        ordered = [*(v for v in LABEL_NAMES if v in present), *sorted(present - set(LABEL_NAMES))]
-        for value in ordered[:_MOST_ENTRIES]:
-            name = ElidedLabel(LABEL_NAMES.get(value, f"Label {value}"), "muted")
-            self._entries.addLayout(row(Swatch(theme.label_color(value)), name, spacing=5))
-
-    def _show_options(self) -> None:
-        self._style.setCurrentText(self._display.options.mask_style)
-        self._opacity.blockSignals(True)
-        self._opacity.setValue(round(100 * self._display.options.opacity))
-        self._opacity.blockSignals(False)
+    def _refresh(self) -> None:
+        options = self._display.options
+        self._style.setCurrentText(options.mask_style)
+        self._opacity.setValue(round(100 * options.opacity))
+        styles = [*map(self._labels.style, self._labels.present[:_MOST_ENTRIES])]
+        styles = list(DIFFERENCES) if options.differences else styles
+        if styles != self._listed:
+            self._listed = styles
+            clear(self._entries)
+            for style in styles:
+                entry = row(Swatch(style.color), ElidedLabel(style.name, "muted"), spacing=5)
+                self._entries.addLayout(entry)

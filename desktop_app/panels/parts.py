@@ -1,15 +1,17 @@
 """The small widgets that panels are made of."""
 
 from collections.abc import Callable
+from html import escape
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -35,8 +37,6 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 def tip(text: str) -> str:
     """Return a tooltip that shows ``text`` as it is."""
-    from html import escape
-
     return f"<qt>{escape(text)}</qt>"
 
 
@@ -69,11 +69,60 @@ def button(text: str, action: Callable[[], object], role: str = "") -> QPushButt
     return widget
 
 
+def action_button(action: QAction, role: str = "") -> QPushButton:
+    widget = button(action.iconText(), action.trigger, role)
+    widget.setCheckable(action.isCheckable())
+    widget.setToolTip(action.toolTip())
+
+    def follow() -> None:
+        widget.setEnabled(action.isEnabled())
+        widget.setChecked(action.isChecked())
+
+    action.changed.connect(follow)
+    widget.clicked.connect(follow)
+    follow()
+    return widget
+
+
+class TextField(QLineEdit):
+    """Takes the keyboard only when clicked, and gives it back to the shortcuts on Enter."""
+
+    def __init__(self, placeholder: str) -> None:
+        super().__init__(placeholderText=placeholder)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.returnPressed.connect(self.clearFocus)
+
+
+class Throttle(QTimer):
+    """Calls ``update`` soon after a request, but outside the stroke that made it."""
+
+    def __init__(self, parent: QWidget, update: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self.setSingleShot(True)
+        self.timeout.connect(update)
+
+    def request(self) -> None:
+        if not self.isActive():
+            self.start(60)
+
+
+class Frame(QFrame):
+    def __init__(self, layout: QLayout, name: str = "") -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setLayout(layout)
+
+
 class Swatch(QWidget):
-    def __init__(self, color: str) -> None:
+    def __init__(self, color: str = "transparent") -> None:
         super().__init__()
         self._color = QColor(color)
         self.setFixedSize(10, 10)
+
+    def set_color(self, color: str) -> None:
+        if QColor(color) != self._color:
+            self._color = QColor(color)
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -83,11 +132,10 @@ class Swatch(QWidget):
             painter.drawRoundedRect(self.rect(), 2.5, 2.5)
 
 
-class Card(QFrame):
+class Card(Frame):
     def __init__(self, layout: QLayout, action: Callable[[], None] | None = None) -> None:
-        super().__init__(objectName="card")
+        super().__init__(layout, "card")
         self._action = action
-        self.setLayout(layout)
         self.setProperty("clickable", action is not None)
         if action:
             self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -120,8 +168,12 @@ def row(*items: _Item, spacing: int = 6, margin: int = 0) -> QBoxLayout:
     return _filled(QHBoxLayout(), items, spacing, margin)
 
 
-def column(*items: _Item, spacing: int = 6, margin: int = 0) -> QBoxLayout:
-    return _filled(QVBoxLayout(), items, spacing, margin)
+def column(*items: _Item, spacing: int = 6, margin: int = 0, grow: int | None = None) -> QBoxLayout:
+    """The item at ``grow`` takes all spare height."""
+    layout = _filled(QVBoxLayout(), items, spacing, margin)
+    if grow is not None:
+        layout.setStretch(grow, 1)
+    return layout
 
 
 def clear(layout: QLayout) -> None:
@@ -135,10 +187,8 @@ def clear(layout: QLayout) -> None:
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    content = QFrame(objectName="side")
-    content.setLayout(layout)
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(content)
+    area.setWidget(Frame(layout, "side"))
     return area

@@ -26,7 +26,7 @@ from desktop_app.views.cut import AXIAL
 from desktop_app.views.thumbnails import thumbnail
 
 _CHOICES = (*SequenceKind, None)
-_THUMBNAIL = 60
+_THUMBNAIL = 52
 
 
 class _SequenceBox(QComboBox):
@@ -45,10 +45,9 @@ class _SeriesCard(Card):
         self.sequence.addItems([kind.caption if kind else "Other" for kind in _CHOICES])
         self.sequence.setToolTip("The sequence as which this series is analyzed")
         matrix, spacing = wording.grid(series.geometry)
-        details = column(
-            self.title, ElidedLabel(spacing, "muted"), row(self.sequence, STRETCH), spacing=2
-        )
-        super().__init__(row(self.picture, details, spacing=8, margin=6), show)
+        head = row(self.title, STRETCH, self.sequence)
+        details = column(head, ElidedLabel(spacing, "muted"), spacing=0)
+        super().__init__(row(self.picture, details, spacing=8, margin=4), show)
         more = f", first of {series.time_points} time points" if series.time_points > 1 else ""
         self.summary = f"{matrix}, {spacing}{more}"
 

@@ -3,10 +3,15 @@
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QWidget
 
-from desktop_app.commands import COMMANDS, GESTURES
+from desktop_app.commands import GESTURES, MENUS
 from desktop_app.panels.parts import STRETCH, column, label, row
 
 _COLUMNS = 3
+
+
+def _spelled(keys: str) -> str:
+    native = QKeySequence.SequenceFormat.NativeText
+    return ", ".join(QKeySequence(key).toString(native) for key in keys.split())
 
 
 class ShortcutSheet(QDialog):
@@ -14,15 +19,9 @@ class ShortcutSheet(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Shortcuts")
         groups = {"Mouse": list(GESTURES)}
-        for command in COMMANDS:
-            native = (
-                QKeySequence(k).toString(QKeySequence.SequenceFormat.NativeText)
-                for k in command.keys
-            )
-            if keys := ", ".join(native):
-                groups.setdefault(command.menu, []).append(
-                    (keys, command.text.rstrip("\N{HORIZONTAL ELLIPSIS}"))
-                )
+        for menu, parts in MENUS.items():
+            commands = (command for part in parts for command in part if command.keys)
+            groups[menu] = [(_spelled(c.keys), c.text.rstrip("…")) for c in commands]
         columns = [column(spacing=4) for _ in range(_COLUMNS)]
         for title, entries in sorted(groups.items(), key=lambda group: -len(group[1])):
             shortest = min(columns, key=lambda layout: layout.count())

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from desktop_app import theme
-from desktop_app.panels.parts import STRETCH, button, clear, column, label, row, tip
+from desktop_app.panels.parts import STRETCH, Frame, button, clear, column, label, row, tip
 from desktop_app.state.recent import RecentPaths
 
 
@@ -20,7 +20,8 @@ class Welcome(QFrame):
         recent: RecentPaths,
         open_paths: Callable[[list[Path]], None],
     ) -> None:
-        super().__init__(objectName="welcome")
+        super().__init__()
+        self.setObjectName("welcome")
         self._recent, self._open_paths = recent, open_paths
         logo = label()
         logo.setPixmap(theme.icon("falx").pixmap(72, 72))
@@ -34,15 +35,14 @@ class Welcome(QFrame):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = row(
             STRETCH,
-            button("Open folder", actions["open_folder"].trigger, "primary"),
-            button("Open files", actions["open_files"].trigger),
+            button("Open folder", actions["open"].trigger, "primary"),
+            button("Open files", actions["files"].trigger),
             button("Open demo", actions["demo"].trigger),
             STRETCH,
             spacing=8,
             margin=8,
         )
-        target = QFrame(objectName="drop")
-        target.setLayout(column(*lines, buttons, spacing=12, margin=40))
+        target = Frame(column(*lines, buttons, spacing=12, margin=40), "drop")
         target.setFixedWidth(600)
         self._list = column(spacing=2)
         self.setLayout(

@@ -1,35 +1,42 @@
-"""The case that is open: its study, the series read so far, and its analysis."""
+"""The case that is open: its study, the series read so far, its review and its analysis."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from core.imaging.geometry import Geometry
+from core.imaging.geometry import SCREEN_AXES, Geometry
 from core.imaging.resampling import reorient
 from core.imaging.study import Series, Study, Voxels
 from core.imaging.volume import Volume
-from desktop_app.state.scan import SCREEN_AXES, Scan
+from desktop_app.state.scan import Scan
 
 if TYPE_CHECKING:
     from core.analysis import Analysis
+    from core.review.review import Review
 
 
 class OpenCase(QObject):
     opened = Signal()
     series_changed = Signal()
     """A series was read, lost or given another sequence."""
+    review_changed = Signal()
+    """There is another review, or the review has a new step, status or note."""
+    mask_changed = Signal(object)
+    """Voxels in this box changed, possibly in the middle of a stroke."""
     analysis_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.study: Study | None = None
+        self.review: Review | None = None
         self.analysis: Analysis | None = None
-        self._scans: dict[Voxels, Scan] = {}
-        self.mask: Volume | None = None
+        """It follows an edit by a moment; the review's mask is always current."""
         self.asymmetry: Volume | None = None
-        """These two are views in screen order."""
+        """The analysis' map, in screen order."""
+        self._scans: dict[Voxels, Scan] = {}
 
     @property
     def series(self) -> tuple[Series, ...]:
@@ -48,30 +55,45 @@ class OpenCase(QObject):
         return self._scans.get(series.voxels)
 
     def has_overlays(self, series: Series) -> bool:
-        """Say whether the analysis lies in the space of this series."""
-        if self.analysis is None:
+        """Say whether the mask lies in the space of this series."""
+        if self.review is None:
             return False
-        reference = self.analysis.reference
+        reference = self.review.reference
         placed = reference.geometry.has_orientation and series.geometry.has_orientation
         return series.voxels is reference.voxels or (placed and series.shares_space_with(reference))
 
-    def grid_of(self, series: Series) -> Geometry | None:
-        """Return the grid whose planes show a series: the reference's, if it was analyzed."""
+    def grid_of(self, series: Series, *, for_editing: bool) -> Geometry | None:
+        """Return the grid whose planes show a series: the mask's, if it is analyzed or drawn on."""
         scan = self.scan(series)
-        if scan and self.analysis and self.analysis.brain and series.sequence:
-            analyzed = self.analysis.study.by_sequence.get(series.sequence)
-            if analyzed and analyzed.voxels is series.voxels and self.has_overlays(series):
-                return self.mask and self.mask.geometry
-        return scan.volume.geometry if scan else None
+        if not (scan and self.study and self.review and self.has_overlays(series)):
+            return scan.volume.geometry if scan else None
+        is_analyzed = (
+            self.analysis and self.analysis.brain and series in self.study.by_sequence.values()
+        )
+        return (
+            self.review.editor.mask.geometry if for_editing or is_analyzed else scan.volume.geometry
+        )
 
-    def open(self, study: Study | None) -> None:
-        self.study, self._scans = study, {}
-        self.analysis = self.mask = self.asymmetry = None
-        self.opened.emit()
-        self.series_changed.emit()
-        self.analysis_changed.emit()
+    def open(self, study: Study | None, scans: Mapping[Voxels, Scan] = {}) -> None:
+        self.study, self._scans = study, dict(scans)
+        self.review = self.analysis = self.asymmetry = None
+        for signal in (
+            self.opened,
+            self.series_changed,
+            self.review_changed,
+            self.analysis_changed,
+        ):
+            signal.emit()
 
     def revise(self, study: Study) -> None:
+        rescaled = {
+            s.voxels
+            for s in study.series
+            if (old := self.current(s.voxels)) and old.geometry is not s.geometry
+        }
+        self._scans = {
+            voxels: scan for voxels, scan in self._scans.items() if voxels not in rescaled
+        }
         self.study = study
         self.series_changed.emit()
 
@@ -79,10 +101,14 @@ class OpenCase(QObject):
         self._scans[series.voxels] = scan
         self.series_changed.emit()
 
+    def set_review(self, review: Review) -> None:
+        self.review = review
+        review.editor.on_change = self.mask_changed.emit
+        self.review_changed.emit()
+
     def set_analysis(self, analysis: Analysis | None) -> None:
+        asymmetry = analysis.asymmetry if analysis else None
+        if asymmetry is not (self.analysis and self.analysis.asymmetry):
+            self.asymmetry = reorient(asymmetry, SCREEN_AXES) if asymmetry else None
         self.analysis = analysis
-        self.mask = analysis and reorient(analysis.mask, SCREEN_AXES)
-        self.asymmetry = (
-            analysis and analysis.asymmetry and reorient(analysis.asymmetry, SCREEN_AXES)
-        )
         self.analysis_changed.emit()

@@ -35,9 +35,18 @@ class Options:
     asymmetry: bool = False
     midline: bool = True
     identity: bool = True
+    differences: bool = False
+    brush_mm: float = 8.0
+    in_3d: bool = False
+    limited: bool = False
+    tolerance: float = 0.1
+    """Of the limited brush, as a share of the window's width."""
+    whole_lesion: bool = True
+    distance_mm: float = 1.0
 
 
-_REMEMBERED = {"layout": Layout, "mask_style": MaskStyle, "opacity": float}
+_REMEMBERED = {"layout": Layout, "mask_style": MaskStyle, "opacity": float, "brush_mm": float}
+BRUSH_RANGE_MM = (0.5, 100.0)
 
 
 class Display(QObject):
@@ -69,13 +78,20 @@ class Display(QObject):
         return self._case.current(self._shown)
 
     def set(self, **changes: Any) -> None:
-        self.options = replace(self.options, **changes)
+        if (options := replace(self.options, **changes)) == self.options:
+            return
+        self.options = options
         for name in changes.keys() & _REMEMBERED:
             self._settings.setValue(f"display/{name}", str(changes[name]))
         self.options_changed.emit()
 
     def step_opacity(self, step: float) -> None:
         self.set(opacity=round(min(max(self.options.opacity + step, 0), 1), 2))
+
+    def step_brush(self, steps: int) -> None:
+        size = self.options.brush_mm
+        wanted = round(size * 1.2**steps) if size >= 4 else size + steps / 2
+        self.set(brush_mm=float(np.clip(wanted, *BRUSH_RANGE_MM)))
 
     def move_cursor(self, point: Point, *, by_user: bool = True) -> None:
         self.cursor = point
@@ -84,9 +100,9 @@ class Display(QObject):
 
     def jump_to(self, point: Point, *, by_user: bool = True) -> None:
         """Go to a place in the analysis, on a series in which it can be seen."""
-        analysis = self._case.analysis
-        if analysis and self.series and not self._case.has_overlays(self.series):
-            self.show_series(analysis.reference)
+        review = self._case.review
+        if review and self.series and not self._case.has_overlays(self.series):
+            self.show_series(review.reference)
         self.move_cursor(point, by_user=by_user)
         self.jumped.emit()
 

@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from core.errors import InputError
 
+SAVING = "saving"
+
 
 @dataclass(frozen=True, eq=False)
 class Notice:
@@ -21,6 +23,8 @@ class Notice:
 
 class Notices(QObject):
     changed = Signal()
+    hinted = Signal(str)
+    """A passing remark, for the status bar."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -37,9 +41,12 @@ class Notices(QObject):
     def offer(self, topic: str, text: str, button: str, action: Callable[[], None]) -> None:
         self.post(Notice(topic, text, False, button, action))
 
+    def start_over(self) -> None:
+        """Remove all that was about the last case."""
+        self.withdraw(*self.shown.keys() - {SAVING})
+
     def withdraw(self, *topics: str) -> None:
-        """Remove these topics, or all notices if none is named."""
-        self.shown = {
-            key: notice for key, notice in self.shown.items() if topics and key not in topics
-        }
-        self.changed.emit()
+        """Remove these topics."""
+        if self.shown.keys() & topics:
+            self.shown = {key: notice for key, notice in self.shown.items() if key not in topics}
+            self.changed.emit()

@@ -1,11 +1,10 @@
 """A series that has been read, with what the views need to show it."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.imaging.geometry import Geometry
+from core.imaging.geometry import SCREEN_AXES, Geometry
 from core.imaging.resampling import reorient
 from core.imaging.study import Series
 from core.imaging.volume import Volume, bounding_box
@@ -13,9 +12,6 @@ from core.task import Task
 
 Levels = tuple[float, float]
 """The values shown as black and as white."""
-
-SCREEN_AXES = "LPI"
-"""On a grid in this order, indices grow to the right and downward in all three planes."""
 
 _SAMPLES_PER_AXIS = 64
 
@@ -43,5 +39,5 @@ class Scan:
             high = low + max(1.12 * (bright - low), 1.6 * (typical - low))
         box = None if volume.geometry.is_slice else bounding_box(values > low + 0.1 * (high - low))
         content = sample.geometry.cropped(box) if box else volume.geometry
-        key = hashlib.sha256(values.tobytes()).hexdigest()[:16]
+        key = series.fingerprint(task)
         return cls(volume, (float(low), float(high if high > low else low + 1)), content, key)

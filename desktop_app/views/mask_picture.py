@@ -10,12 +10,18 @@ from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QPainter, QPen, QPixmap
 
 from core.imaging.geometry import Array
-from core.imaging.labels import Label
+from core.imaging.labels import Label, LabelStyle
 from desktop_app.state.display import MaskStyle
 from desktop_app.views.pixels import label_pixmap, outline
 
 _PRECEDENCE: dict[int, int] = {Label.EDEMA: 1, Label.NECROTIC: 2, Label.ENHANCING: 3}
 """Where two labels share a border, it takes the color of the higher one."""
+
+DIFFERENCES = (
+    LabelStyle("Added", "#35e08a"),
+    LabelStyle("Removed", "#ff4fc3"),
+    LabelStyle("Relabeled", "#ffffff"),
+)
 
 _pen = cache(pg.mkPen)
 
@@ -24,7 +30,7 @@ class MaskPicture:
     """Its coordinates are the slice's pixels."""
 
     def __init__(
-        self, labels: Array, color_of: Callable[[int], str], style: MaskStyle, opacity: float
+        self, labels: Array, style_of: Callable[[int], LabelStyle], style: MaskStyle, opacity: float
     ) -> None:
         self._fill: QPixmap | None = None
         self._outlines: list[tuple[QPen, PrimitiveArray]] = []
@@ -37,7 +43,9 @@ class MaskPicture:
         labels = labels[:, columns[0] : columns[-1] + 1]
         self._corner = QPointF(columns[0], rows[0])
         present = (np.bincount(labels.ravel())[1:].nonzero()[0] + 1).tolist()
-        colors = {v: color_of(v) for v in sorted(present, key=lambda v: _PRECEDENCE.get(v, 0))}
+        colors = {
+            v: style_of(v).color for v in sorted(present, key=lambda v: _PRECEDENCE.get(v, 0))
+        }
         if style is not MaskStyle.OUTLINE:
             self._fill = label_pixmap(labels, tuple(colors.items()), opacity)
         if style is not MaskStyle.FILL:
@@ -47,6 +55,12 @@ class MaskPicture:
                 lines.resize(len(edges))
                 np.add(edges, (columns[0], rows[0]) * 2, out=lines.ndarray())
                 self._outlines.append((_pen(color), lines))
+
+    def mark_differences(self, labels: Array, proposed: Array) -> None:
+        """Fill what differs from ``proposed``, in place of the labels' own fill."""
+        kinds = np.select([labels == proposed, proposed == 0, labels == 0], [0, 1, 2], 3)
+        colors = tuple((kind, style.color) for kind, style in enumerate(DIFFERENCES, 1))
+        self._corner, self._fill = QPointF(), label_pixmap(kinds, colors, 0.6)
 
     def paint(self, painter: QPainter) -> None:
         if self._fill:

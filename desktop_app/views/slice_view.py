@@ -1,21 +1,18 @@
 """One plane through one series, with its overlays."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPixmap, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPixmapItem, QGraphicsView
 
-from core.imaging.geometry import Array, Point
-from core.imaging.labels import LABEL_NAMES
+from core.imaging.geometry import Array, Box, Point
 from core.imaging.study import Series
 from desktop_app import theme
-from desktop_app.state.case import OpenCase
-from desktop_app.state.display import Display
 from desktop_app.state.scan import Scan
+from desktop_app.state.session import Session
 from desktop_app.tools.tool import Pointer, Tool
+from desktop_app.tools.toolbox import Toolbox
 from desktop_app.views.captions import Captions, Place
 from desktop_app.views.cut import Cut
 from desktop_app.views.mask_picture import MaskPicture
@@ -35,9 +32,10 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
     navigated = Signal()
     """The user zoomed or panned."""
 
-    def __init__(self, case: OpenCase, display: Display, tool: Callable[[], Tool]) -> None:
+    def __init__(self, session: Session, toolbox: Toolbox) -> None:
         super().__init__(background="k")
-        self._case, self._display, self._tool = case, display, tool
+        self._case, self._display, self._labels = session.case, session.display, session.labels
+        self._toolbox = toolbox
         self._axis = 2
         self._pinned: Series | None = None
         self.series: Series | None = None
@@ -45,7 +43,7 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         self.cut: Cut | None = None
         self.zoom, self.pan_mm = 1.0, np.zeros(2)
         self._drawn: dict[str, object] = {}
-        self._values = self._labels = np.zeros((0, 0))
+        self._values = self._mask_values = np.zeros((0, 0))
         self._mask: MaskPicture | None = None
         self._hover: QPointF | None = None
         self._drag: tuple[Qt.MouseButton, QPointF, Tool] | None = None
@@ -71,10 +69,11 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         """Bring the picture up to date, computing only the layers whose inputs changed."""
         case, display, options = self._case, self._display, self._display.options
         series = self.series = self._pinned or display.series
-        scan = self.scan = series and case.scan(series)
-        grid = series and case.grid_of(series)
+        scan = self.scan = case.scan(series) if series else None
+        grid = case.grid_of(series, for_editing=self._toolbox.current.edits) if series else None
         if not (series and scan and grid):
-            self.cut, self._mask, self._drawn = None, None, {}
+            self.cut, self._mask, self._drawn, self._drag = None, None, {}, None
+            self._values = self._mask_values = np.zeros((0, 0))
             self._image.hide()
             self._heat.hide()
             self.viewport().update()
@@ -84,27 +83,41 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
             self._values = cut.sample(scan.volume, smooth=True)
         if self._is_stale("image", scan, cut, display.levels(scan)):
             self._image.setPixmap(gray_pixmap(self._values, display.levels(scan)))
-        analysis = case.analysis if case.has_overlays(series) else None
-        heat = case.asymmetry if analysis and options.asymmetry else None
+        review = case.review if case.has_overlays(series) else None
+        heat = case.asymmetry if review and options.asymmetry else None
         if self._is_stale("heat", heat, cut):
             self._heat.setPixmap(QPixmap())
             if heat:
                 values, corner, (width, height) = cut.sample_coarse(heat)
                 self._heat.setPixmap(heat_pixmap(values))
                 self._heat_to_scene = QTransform(width, 0, 0, height, *corner)
-        mask = case.mask if analysis and options.mask else None
-        if self._is_stale("mask", mask, cut, options.mask_style, options.opacity):
+        mask = review.editor.mask if review and options.mask else None
+        proposal = review.editor.proposal if review and options.differences else None
+        if self._is_stale("mask", mask, proposal, cut, options.mask_style, options.opacity):
             self._mask = None
             if mask:
-                self._labels = cut.sample(mask, smooth=False)
-                style = (options.mask_style, options.opacity)
-                self._mask = MaskPicture(self._labels, theme.label_color, *style)
+                self._mask_values = cut.sample(mask, smooth=False)
+                self._mask = MaskPicture(
+                    self._mask_values, self._labels.style, options.mask_style, options.opacity
+                )
+            if self._mask and proposal:
+                self._mask.mark_differences(self._mask_values, cut.sample(proposal, smooth=False))
         self._image.show()
         self._heat.show()
         if self._is_stale("place", scan, grid, cut.axis):
             self._place()
         self._heat.setTransform(self._heat_to_scene * self._to_view)
         self.viewport().update()
+
+    def outdate_mask(self, box: Box | None = None) -> None:
+        """Redraw the mask if this part of it, or without a box any part, can be seen here."""
+        cut, review = self.cut, self._case.review
+        is_on_grid = cut and review and cut.grid.is_same(review.editor.mask.geometry)
+        if box and cut and is_on_grid and not box[cut.axis].start <= cut.index < box[cut.axis].stop:
+            return
+        self._drawn.pop("mask", None)
+        if self.isVisible():
+            self.refresh()
 
     def _is_stale(self, layer: str, *inputs: object) -> bool:
         stale = self._drawn.get(layer) != inputs
@@ -176,7 +189,15 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         if not (self.cut and self.scan and self.series):
             return None
         point = self.to_world(event.position())
-        return Pointer(point, event.position(), self.cut, self.series, self.scan, event.modifiers())
+        return Pointer(
+            point,
+            event.position(),
+            self.cut,
+            self.series,
+            self.scan,
+            event.modifiers(),
+            event.type() == QEvent.Type.MouseButtonDblClick,
+        )
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -197,15 +218,15 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         if self._drag or not (pointer := self._pointer(event)):
             return
         self.activated.emit()
-        self._drag = event.button(), event.position(), self._tool()
+        self._drag = event.button(), event.position(), self._toolbox.current
         self._hover = event.position()
         if event.button() == _BUTTON.LeftButton:
-            self._tool().press(pointer)
+            self._toolbox.current.press(pointer)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         before, self._hover = self._hover or event.position(), event.position()
         moved = self._hover - before
-        button, start, tool = self._drag or (_BUTTON.NoButton, before, self._tool())
+        button, start, tool = self._drag or (_BUTTON.NoButton, before, self._toolbox.current)
         if button == _BUTTON.LeftButton and (pointer := self._pointer(event)):
             tool.drag(pointer)
         elif button == _BUTTON.RightButton:
@@ -225,10 +246,10 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
             self.viewport().update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() != _BUTTON.LeftButton:
-            self.mousePressEvent(event)
-        elif (pointer := self._pointer(event)) and not self._tool().double_click(pointer):
+        if event.button() == _BUTTON.LeftButton and not self._toolbox.current.edits:
             self.double_clicked.emit()
+        else:
+            self.mousePressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover = None
@@ -243,7 +264,7 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
             self._mask.paint(painter)
             painter.restore()
         self._draw_guides(painter, self.cut, self.series)
-        self._tool().paint(painter, self, self._hover)
+        self._toolbox.current.paint(painter, self, self._hover)
         self._draw_captions(painter, self.cut, self.series, self.scan)
 
     def _draw_guides(self, painter: QPainter, cut: Cut, series: Series) -> None:
@@ -251,8 +272,9 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         inner = QRectF(self.rect()).adjusted(24, 24, -24, -24)
         painter.save()
         painter.setClipRect(inner)
+        painter.setOpacity(0.45 if self._toolbox.current.edits else 1)
         if not cut.grid.is_slice:
-            x, y = self.to_view(self._display.cursor).toTuple()  # type: ignore[misc]
+            x, y = self.to_view(self._display.cursor).toTuple()
             gap = _CROSSHAIR_GAP
             painter.setPen(_CROSSHAIR_PEN)
             across = [QLineF(0, y, x - gap, y), QLineF(x + gap, y, self.width(), y)]
@@ -289,8 +311,8 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
             self.to_world(self._hover) if self._hover else self._display.cursor
         ):
             value = f"Value {_short(self._values[pixel])}"
-            if self._hover and self._mask and (label := int(self._labels[pixel])):
-                value += f"  {LABEL_NAMES.get(label, f'Label {label}')}"
+            if self._hover and self._mask and (label := int(self._mask_values[pixel])):
+                value += f"  {self._labels.style(label).name}"
             write.text(Place.BOTTOM_LEFT, value, line=1, share=0.8)
 
 

@@ -1,5 +1,7 @@
 """The brain and the lesion's parts in three dimensions; a drag turns them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
@@ -8,12 +10,12 @@ from PySide6.QtWidgets import QWidget
 from core.imaging.geometry import Array
 from core.imaging.labels import Label, Region
 from core.imaging.volume import Volume, trimmed
+from core.task import Task
 from desktop_app import theme
-from desktop_app.state.case import OpenCase
+from desktop_app.state.session import Session
 from desktop_app.views.captions import Captions, Place
 from desktop_app.views.pixels import pixmap_of, rgb_of
 from desktop_app.views.surfaces import Surface, render, surface_of
-from desktop_app.workers import Jobs
 
 _RESOLUTION = 260
 _START_ANGLES = (0.55, 0.35)
@@ -22,28 +24,43 @@ _START_ANGLES = (0.55, 0.35)
 class SurfaceView(QWidget):
     double_clicked = Signal()
 
-    def __init__(self, case: OpenCase, jobs: Jobs) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._case, self._jobs = case, jobs
+        self._case, self._labels, self._jobs = session.case, session.labels, session.jobs_for_case()
+        self._brain: tuple[Volume, Surface] | None = None
         self._surfaces: list[Surface] = []
         self._picture: QPixmap | None = None
         self._angles = np.array(_START_ANGLES)
         self._last = QPointF()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        case.analysis_changed.connect(self._rebuild)
+        self._case.analysis_changed.connect(self._rebuild)
 
     def _rebuild(self) -> None:
         self._jobs.cancel()
-        analysis, mask = self._case.analysis, self._case.mask
-        if not (analysis and mask) or mask.geometry.is_slice:
+        analysis = self._case.analysis
+        if not analysis or analysis.mask.geometry.is_slice:
+            self._brain = None
             self._show([])
             return
-        if analysis.findings.side:  # Start from the side on which the lesion is.
+        if not self._surfaces:  # Start from the side on which the lesion is.
             self._angles = np.multiply(
-                _START_ANGLES, (1 if analysis.findings.side == "right" else -1, 1)
+                _START_ANGLES, (-1 if analysis.findings.side == "left" else 1, 1)
             )
-        self._jobs.start(lambda _: _surfaces(mask, analysis.brain), self._show)
+        colors = {label.value: self._labels.style(label).color for label in Label}
+        brain, known = analysis.brain, self._brain
+
+        def work(_: Task) -> tuple[list[Surface], tuple[Volume, Surface] | None]:
+            lesion = _lesion_surfaces(analysis.mask, colors)
+            if brain and not (known and known[0] is brain):
+                return lesion, (brain, surface_of(brain, rgb_of("#c4d0e2"), (0.12, 0.85), 1.5))
+            return lesion, known if brain else None
+
+        def on_done(result: tuple[list[Surface], tuple[Volume, Surface] | None]) -> None:
+            lesion, self._brain = result
+            self._show([*lesion, *(self._brain or ())[1:]])
+
+        self._jobs.start(work, on_done)
 
     def _show(self, surfaces: list[Surface]) -> None:
         self._surfaces, self._picture = surfaces, None
@@ -92,7 +109,7 @@ class SurfaceView(QWidget):
             )
             painter.drawPixmap(square, self._picture, QRectF(self._picture.rect()))
             write.text(Place.BOTTOM_RIGHT, "Drag to turn")
-            if self._case.mask and self._case.mask.geometry.has_orientation:
+            if self._case.analysis and self._case.analysis.mask.geometry.has_orientation:
                 _draw_compass(painter, QPointF(36, area.height() - 32), rotation)
 
 
@@ -105,7 +122,7 @@ def _draw_compass(painter: QPainter, origin: QPointF, rotation: Array) -> None:
         painter.drawText(origin + arm * 25 + QPointF(-4, 4), letter)
 
 
-def _surfaces(mask: Volume, brain: Volume | None) -> list[Surface]:
+def _lesion_surfaces(mask: Volume, colors: Mapping[int, str]) -> list[Surface]:
     mask = trimmed(mask)
     core = Region.TUMOR_CORE.select(mask.data)
     enhancing = Region.ENHANCING.select(mask.data)
@@ -116,9 +133,7 @@ def _surfaces(mask: Volume, brain: Volume | None) -> list[Surface]:
         (Region.WHOLE_TUMOR.select(mask.data), outer, (0.16, 0.75) if core.any() else (1.0, 1.0)),
     )
     surfaces = [
-        surface_of(Volume(inside, mask.geometry), rgb_of(theme.label_color(label)), opacity, 1.0)
+        surface_of(Volume(inside, mask.geometry), rgb_of(colors[label]), opacity, 1.0)
         for inside, label, opacity in parts
     ]
-    if brain:
-        surfaces.append(surface_of(brain, rgb_of("#c4d0e2"), (0.1, 0.8), 1.5))
     return [surface for surface in surfaces if len(surface.points)]

@@ -1,33 +1,29 @@
 """The views, arranged by the chosen layout."""
 
-from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from core.imaging.study import Series
-from desktop_app.state.case import OpenCase
-from desktop_app.state.display import Display, Layout
-from desktop_app.tools.tool import Tool
+from desktop_app.state.display import Layout
+from desktop_app.state.session import Session
+from desktop_app.tools.toolbox import Toolbox
 from desktop_app.views.cut import AXIAL, CORONAL, SAGITTAL
 from desktop_app.views.slice_view import SliceView
 from desktop_app.views.surface_view import SurfaceView
-from desktop_app.workers import Jobs
 
 _PLANES = (AXIAL, SAGITTAL, CORONAL)
 
 
 class Viewer(QFrame):
-    def __init__(
-        self, case: OpenCase, display: Display, tools: Mapping[str, Tool], surface_jobs: Jobs
-    ) -> None:
-        super().__init__(objectName="viewer")
-        self._case, self._display, self._tools = case, display, tools
-        self.views = [
-            SliceView(case, display, lambda: tools[display.options.tool]) for _ in range(4)
-        ]
-        self.surface = SurfaceView(case, surface_jobs)
+    def __init__(self, session: Session, toolbox: Toolbox) -> None:
+        super().__init__()
+        self.setObjectName("viewer")
+        case, display = self._case, self._display = session.case, session.display
+        self._toolbox = toolbox
+        self.views = [SliceView(session, toolbox) for _ in range(4)]
+        self.surface = SurfaceView(session)
         self._active = self.views[0]
         self._axis = AXIAL
         """The plane that the layouts with only one plane show."""
@@ -36,28 +32,32 @@ class Viewer(QFrame):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(1)
-        for cell in (*self.views, self.surface):
+        cells: list[SliceView | SurfaceView] = [*self.views, self.surface]
+        for cell in cells:
             cell.setParent(self)
             cell.hide()
             cell.double_clicked.connect(partial(self._toggle_maximized, cell))
         for view in self.views:
             view.activated.connect(partial(self._activate, view))
             view.navigated.connect(partial(self._follow, view))
+            case.mask_changed.connect(view.outdate_mask)
+            session.labels.changed.connect(view.outdate_mask)
         self._layout = display.options.layout
         case.opened.connect(self._start_over)
         for signal in (case.series_changed, display.options_changed, display.series_chosen):
             signal.connect(self._arrange)
-        case.analysis_changed.connect(self._refresh)
-        display.changed.connect(self._refresh)
+        for signal in (case.review_changed, case.analysis_changed, display.changed):
+            signal.connect(self._refresh)
         display.jumped.connect(self._reveal_cursor)
 
     @property
     def shown_views(self) -> list[SliceView]:
         return [view for view in self.views if view in self._cells]
 
-    def step(self, slices: int) -> None:
-        if views := self.shown_views:
-            (self._active if self._active in views else views[0]).step(slices)
+    @property
+    def active_view(self) -> SliceView:
+        """The view that the mouse was last over."""
+        return self._active if self._active in self._cells else self.views[0]
 
     def fit(self) -> None:
         for view in self.views:
@@ -71,6 +71,9 @@ class Viewer(QFrame):
 
     def _start_over(self) -> None:
         self._maximized = None
+        for view in self.views:
+            view.assign(AXIAL)
+            view.refresh()  # Hidden views, too, let go of the last case's images.
         self.fit()
 
     def _activate(self, view: SliceView) -> None:
@@ -109,7 +112,7 @@ class Viewer(QFrame):
         cells: list[QWidget] = list(self.views[: len(plan)])
         for view, (axis, series) in zip(self.views, [*plan, *[(AXIAL, None)] * 3], strict=False):
             view.assign(axis, series)
-            view.viewport().setCursor(self._tools[self._display.options.tool].cursor)
+            view.viewport().setCursor(self._toolbox.current.cursor)
         if self._layout is Layout.PLANES and len(plan) > 1:
             cells.append(self.surface)
         if self._maximized in cells:

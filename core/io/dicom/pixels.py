@@ -10,7 +10,8 @@ import numpy as np
 from pydicom import Dataset, FileMetaDataset, dcmread, uid
 from pydicom.dataelem import RawDataElement
 from pydicom.filereader import data_element_generator
-from pydicom.pixels import get_decoder
+from pydicom.pixels.decoders.base import get_decoder
+from pydicom.pixels.processing import apply_color_lut
 
 from core.errors import InputError, reading
 from core.imaging.geometry import Array
@@ -68,6 +69,7 @@ def locate_pixels(
         "pixel_representation": 0,
         "number_of_frames": int(tags.number("NumberOfFrames")) or 1,
         "pixel_keyword": "PixelData",
+        "allow_excess_frames": False,
     } | {option: value for option, value in stated.items() if value is not None}
     palette = header if options["photometric_interpretation"] == "PALETTE COLOR" else None
     if syntax.is_deflated:
@@ -100,10 +102,8 @@ def _decode(subject: str, stored: bytes, pixels: PixelData) -> Array:
             values = _decode_12_bit_jpeg(stored, options)
         else:
             decoder = get_decoder(pixels.syntax)
-            values, _ = decoder.as_array(stored, allow_excess_frames=False, **options)
+            values, _ = decoder.as_array(stored, **options)
         if pixels.palette:
-            from pydicom.pixels import apply_color_lut
-
             values = apply_color_lut(values, pixels.palette)[..., :3]
         if pixels.palette or options["samples_per_pixel"] == 3:
             values = np.rint(values @ _LUMINANCE).astype(values.dtype)
@@ -116,7 +116,8 @@ def _decode_12_bit_jpeg(stored: bytes, options: dict[str, Any]) -> Array:
     import SimpleITK
 
     bare = Dataset()
-    bare.update({keyword: options[option] for option, keyword in _OPTIONS.items()})
+    for option, keyword in _OPTIONS.items():
+        setattr(bare, keyword, options[option])
     bare.PhotometricInterpretation = "MONOCHROME2"
     bare.NumberOfFrames = options["number_of_frames"]
     bare.SOPClassUID = uid.MultiFrameGrayscaleWordSecondaryCaptureImageStorage

@@ -1,0 +1,1 @@
+"""Correcting masks, their history, and the workspace that keeps them."""

@@ -1,0 +1,67 @@
+"""A review's mask at one moment, for a worker to measure while editing goes on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from core.imaging.labels import Region
+from core.imaging.resampling import resample
+from core.imaging.study import Series, Study
+from core.imaging.volume import Volume
+from core.review.history import Origin
+from core.review.record import Record, Source
+from core.review.review import Review
+from core.task import Task
+
+if TYPE_CHECKING:
+    from core.analysis import Analysis
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    reference: Series
+    method: str
+    mask: Volume
+    regions: frozenset[Region]
+    origin: Origin | None
+    source: Source
+    record: Record
+
+    @classmethod
+    def of(cls, review: Review) -> Draft:
+        editor = review.editor
+        return cls(
+            review.reference,
+            review.method,
+            editor.snapshot(),
+            review.regions,
+            editor.origin,
+            review.source,
+            review.record,
+        )
+
+    def analysis(self, study: Study, earlier: Analysis | None, task: Task) -> Analysis:
+        """Measure the mask. What does not depend on it is taken from ``earlier``."""
+        # Deferred, so that the window can take a draft without waiting for these to load.
+        from core.analysis import describe
+        from core.measurement.findings import measure
+        from core.segmentation.segmenter import Candidate, Segmentation
+
+        mask = resample(self.mask, self.reference.geometry, smooth=False)
+        found = Segmentation(mask, self.regions)
+        if origin := self.origin:
+            open_foci = tuple(
+                Candidate(center, volume_ml)
+                for center, volume_ml in origin.candidates
+                if not mask.data[mask.geometry.nearest_voxel(center)]
+            )
+            found = Segmentation(mask, self.regions, open_foci, origin.model, origin.warnings)
+        if (
+            earlier is None
+            or earlier.method != self.method
+            or earlier.reference.voxels is not self.reference.voxels
+        ):
+            return describe(study, self.method, self.reference, found, task)
+        findings = measure(mask, self.regions, earlier.midplane)
+        return replace(earlier, study=study, segmentation=found, findings=findings)

@@ -1,0 +1,50 @@
+"""A step's origin as text and bytes, for the workspace."""
+
+import json
+
+import numpy as np
+from isal import isal_zlib
+
+from core.imaging.geometry import Geometry
+from core.imaging.labels import Region
+from core.imaging.volume import Volume
+from core.review.history import Origin
+
+
+def encode_origin(origin: Origin | None) -> tuple[str | None, bytes | None]:
+    if origin is None:
+        return None, None
+    probability = origin.probability
+    described = {
+        "method": origin.method,
+        "is_automatic": origin.is_automatic,
+        "regions": sorted(origin.regions),
+        "model": origin.model,
+        "warnings": origin.warnings,
+        "candidates": origin.candidates,
+        "doubts": origin.doubts,
+        "grid": [probability.data.shape, probability.geometry.affine] if probability else None,
+    }
+    text = json.dumps(described, default=np.ndarray.tolist)
+    return text, isal_zlib.compress(probability.data.tobytes()) if probability else None
+
+
+def decode_origin(text: str | None, voxels: bytes | None) -> Origin | None:
+    if text is None:
+        return None
+    described = json.loads(text)
+    probability = None
+    if voxels:
+        shape, affine = described["grid"]
+        data = np.frombuffer(isal_zlib.decompress(voxels), np.uint8).reshape(shape)
+        probability = Volume(data, Geometry(tuple(shape), np.array(affine)))
+    return Origin(
+        described["method"],
+        described["is_automatic"],
+        frozenset(map(Region, described["regions"])),
+        described["model"],
+        tuple(described["warnings"]),
+        tuple((np.array(center), volume_ml) for center, volume_ml in described["candidates"]),
+        tuple(map(np.array, described["doubts"])),
+        probability,
+    )

@@ -1,0 +1,32 @@
+"""The steps that made a mask, and where each proposed mask came from."""
+
+from dataclasses import dataclass
+
+from core.imaging.geometry import Point
+from core.imaging.labels import Region
+from core.imaging.volume import Volume
+from core.review.change import Change
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """What is known of a mask that replaced the whole of the one before."""
+
+    method: str
+    is_automatic: bool
+    regions: frozenset[Region]
+    model: str | None = None
+    warnings: tuple[str, ...] = ()
+    candidates: tuple[tuple[Point, float], ...] = ()
+    """The center and the volume in mL of each doubtful focus."""
+    doubts: tuple[Point, ...] = ()
+    """Where the method is least sure, worst first."""
+    probability: Volume | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    title: str
+    change: Change
+    origin: Origin | None = None
+    """None for a step made by hand."""

@@ -1,0 +1,46 @@
+"""An analysis, ready to become one step of a review."""
+
+from dataclasses import dataclass, replace
+
+from core.analysis import Analysis
+from core.errors import InputError
+from core.imaging.geometry import SCREEN_AXES, Array, Box
+from core.imaging.resampling import reorient, resample
+from core.imaging.study import Series
+from core.imaging.volume import bounding_box
+from core.measurement.findings import measure
+from core.review.doubt import doubtful_places
+from core.review.history import Origin
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    analysis: Analysis
+    box: Box
+    labels: Array
+    origin: Origin
+
+    @classmethod
+    def of(cls, analysis: Analysis, reference: Series) -> "Proposal":
+        """``reference`` is the review's, which is fixed once edits exist."""
+        found = analysis.segmentation
+        if analysis.reference.voxels is not reference.voxels:
+            if not analysis.reference.shares_space_with(reference):
+                cause = f"it is not aligned with {reference.name}, on which this case is reviewed"
+                raise InputError(analysis.reference.name, cause)
+            found = replace(found, mask=resample(found.mask, reference.geometry, smooth=False))
+            findings = measure(found.mask, found.regions, analysis.midplane)
+            analysis = replace(analysis, reference=reference, segmentation=found, findings=findings)
+        mask = reorient(found.mask, SCREEN_AXES).data
+        box = bounding_box(mask) or (slice(0, 1),) * 3
+        origin = Origin(
+            analysis.method,
+            analysis.given_mask is None,
+            found.regions,
+            found.model,
+            found.warnings,
+            tuple((focus.center, focus.volume_ml) for focus in found.candidates),
+            doubtful_places(found.probability) if found.probability else (),
+            found.probability,
+        )
+        return cls(analysis, box, mask[box], origin)

@@ -1,0 +1,173 @@
+"""One case under review: its mask and history, its status, and who accepted what."""
+
+import getpass
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from core.errors import InputError
+from core.imaging.geometry import SCREEN_AXES
+from core.imaging.labels import Label, Region
+from core.imaging.study import SequenceKind, Series, Study, finest
+from core.imaging.volume import Volume
+from core.review.editor import MaskEditor
+from core.review.history import Step
+from core.review.record import Acceptance, Record, Source, Status, Summary
+from core.review.workspace import Workspace
+from core.task import Task
+
+MANUAL = "manual"
+"""The method's name for a mask that was drawn from nothing."""
+
+_PARTS = {Label.NECROTIC, Label.EDEMA, Label.ENHANCING}
+
+
+def find_reference(
+    study: Study, shapes: Mapping[str, tuple[int, ...]], task: Task
+) -> Series | None:
+    """Return the series of ``study`` that has a review, the latest if several do."""
+    known = set(shapes.values())
+    found = {}
+    for series in study.series:
+        if series.geometry.shape in known:
+            try:
+                found[series.fingerprint(task)] = series
+            except InputError:
+                continue  # It is reported where it is read to be shown.
+    return next((found[key] for key in reversed(list(shapes)) if key in found), None)
+
+
+def usual_reference(study: Study) -> Series:
+    return finest(study.by_sequence.values() or study.series)
+
+
+def as_reviewed(study: Study, record: Record, task: Task) -> Study:
+    """Return the study with the sequences and the scale that the user gave it."""
+
+    def revised(series: Series) -> Series:
+        try:
+            key = series.fingerprint(task) if record.sequences else ""
+        except InputError:
+            return series
+        chosen = record.sequences.get(key, series.sequence)
+        return replace(series, sequence=SequenceKind(chosen) if chosen else None)
+
+    if record.spacing and not any(series.geometry.has_spacing for series in study.series):
+        study = study.with_spacing(record.spacing)
+    return replace(study, series=tuple(map(revised, study.series)))
+
+
+class Review:
+    """The mask is edited in screen order, whatever the order of the reference's file."""
+
+    def __init__(self, record: Record, reference: Series, *, is_writable: bool) -> None:
+        self.reference, self.is_writable = reference, is_writable
+        grid = reference.geometry.reoriented(SCREEN_AXES)
+        self.editor = MaskEditor(grid, record.steps, record.position)
+        self.editor.on_step = self._on_step
+        self.record = record
+        self.on_record: Callable[[Record], None] = lambda _: None
+        """Called with each new state, to be stored."""
+
+    @property
+    def status(self) -> Status:
+        return self.record.summary.status
+
+    @property
+    def acceptance(self) -> Acceptance | None:
+        """The acceptance of the mask as it now is."""
+        return self.record.acceptances[-1] if self.status is Status.ACCEPTED else None
+
+    @property
+    def method(self) -> str:
+        return self.editor.origin.method if self.editor.origin else MANUAL
+
+    @property
+    def source(self) -> Source:
+        origin = self.editor.origin
+        if origin is None:
+            return Source.DRAWN
+        if self.editor.is_edited:
+            return Source.EDITED
+        return Source.AUTOMATIC if origin.is_automatic else Source.IMPORTED
+
+    @property
+    def regions(self) -> frozenset[Region]:
+        """The regions that the mask tells: those of its origin, and any part drawn since."""
+        origin, labels = self.editor.origin, set(self.editor.labels)
+        told = origin.regions if origin else frozenset({Region.WHOLE_TUMOR})
+        untold = {
+            label for label in _PARTS if not any(region.labels == (label,) for region in told)
+        }
+        return frozenset(Region) if labels & untold else told
+
+    def accept(self, *, as_no_lesion: bool = False, reviewer: str | None = None) -> None:
+        self.editor.finish("Stroke")
+        is_empty = not self.editor.voxels_in(Region.WHOLE_TUMOR)
+        if is_empty and not as_no_lesion:
+            raise InputError("Not accepted", "the mask shows no lesion", "Accept it as no lesion.")
+        if as_no_lesion and not is_empty:
+            raise InputError("Not accepted as no lesion", "the mask shows one", "Clear it first.")
+        if self.acceptance:
+            return
+        origin = self.editor.origin
+        acceptance = Acceptance(
+            reviewer or getpass.getuser(),
+            datetime.now().astimezone().replace(microsecond=0),
+            self.source,
+            self.method,
+            origin.model if origin else None,
+            is_empty,
+            self.editor.frozen(),
+        )
+        self._update(Status.ACCEPTED, acceptances=(*self.record.acceptances, acceptance))
+
+    def accepted_mask(self) -> Volume:
+        """Return the mask that was last accepted, whatever has been done since."""
+        frozen = Step("", self.record.acceptances[-1].mask)
+        return MaskEditor(self.editor.mask.geometry, [frozen], 1).mask
+
+    def toggle_flag(self) -> None:
+        resting = Status.IN_PROGRESS if self.editor.holds_manual_work else Status.NEW
+        self._update(resting if self.status is Status.FLAGGED else Status.FLAGGED)
+
+    def set_note(self, note: str) -> None:
+        self._update(self.status, note=note)
+
+    def remember_sequences(self, chosen: Mapping[str, str | None]) -> None:
+        self._update(self.status, sequences={**self.record.sequences, **chosen})
+
+    def remember_spacing(self, spacing: tuple[float, ...]) -> None:
+        self._update(self.status, spacing=spacing)
+
+    def _on_step(self) -> None:
+        untouched = self.status is Status.NEW and not self.editor.holds_manual_work
+        self._update(
+            self.status if untouched or self.status is Status.FLAGGED else Status.IN_PROGRESS
+        )
+
+    def _update(self, status: Status, note: str | None = None, **changes: object) -> None:
+        editor, geometry = self.editor, self.reference.geometry
+        volume_ml = None
+        if geometry.has_spacing and not geometry.is_slice and editor.position:
+            volume_ml = editor.voxels_in(Region.WHOLE_TUMOR) * geometry.voxel_ml
+        if self.reference.is_picture and geometry.has_spacing:
+            changes.setdefault("spacing", tuple(geometry.spacing.tolist()))
+        self.record = replace(
+            self.record,
+            summary=Summary(status, self.record.summary.note if note is None else note, volume_ml),
+            steps=tuple(editor.steps),
+            position=editor.position,
+            **changes,  # type: ignore[arg-type]
+        )
+        self.on_record(self.record)
+
+
+def read_review(study: Study, workspace: Workspace, task: Task) -> tuple[Study, Review] | None:
+    """Return a case's stored review, to be looked at only. A window may have it open meanwhile."""
+    found = find_reference(study, workspace.shapes(), task)
+    record = workspace.load(found.fingerprint()) if found else None
+    if not (found and record):
+        return None
+    study = as_reviewed(study, record, task)
+    return study, Review(record, study.current(found), is_writable=False)

@@ -1,0 +1,33 @@
+"""``falx export``."""
+
+from argparse import Namespace
+
+from core.io.worklist import Entry, list_cases
+from core.review.dataset import export_dataset
+from core.review.exporting import export_case
+from core.review.workspace import Workspace
+from desktop_app.cli.terminal import print_table, printable, progress, scan_inputs
+
+
+def run(arguments: Namespace) -> None:
+    workspace = Workspace(arguments.workspace)
+    if arguments.format == "nnunet":
+        _dataset(arguments, workspace)
+        return
+    with progress() as task:
+        study = scan_inputs(arguments, task.part(0, 0.1)).only_study()
+        export_case(study, workspace, arguments.out, arguments.format, task.part(0.1, 1))
+    print(printable(f"Written to {arguments.out}"))
+
+
+def _dataset(arguments: Namespace, workspace: Workspace) -> None:
+    paths = tuple(str(path.absolute()) for path in arguments.paths)
+    root = Entry("", paths, arguments.stack, arguments.spacing and tuple(arguments.spacing))
+    with progress() as task:
+        entries = list_cases(root, task.part(0, 0.05)).entries
+        report = export_dataset(entries, workspace, arguments.out, task.part(0.05, 1))
+    print(printable(f"Written to {arguments.out}:"))
+    print_table([[name, anonymous] for anonymous, name in report.included.items()])
+    if report.left_out:
+        print("Left out:")
+        print_table(report.left_out)
