@@ -1,9 +1,9 @@
 """The real window, for benchmarks to drive."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -15,17 +15,21 @@ from desktop_app.cli.window import start
 from desktop_app.main_window import MainWindow
 
 
+def open_window(folder: Path) -> MainWindow:
+    """Return the window as the command starts it, with its settings and workspace in ``folder``."""
+    settings = QSettings(str(folder / "falx.ini"), QSettings.Format.IniFormat)
+    return start(parse(["--workspace", str(folder)]), settings)
+
+
 @contextmanager
 def fresh_window() -> Iterator[MainWindow]:
     with TemporaryDirectory() as folder:
-        os.environ["FALX_WORKSPACE"] = folder
-        settings = QSettings(f"{folder}/falx.ini", QSettings.Format.IniFormat)
-        window = start(parse([]), settings)
+        window = open_window(Path(folder))
         try:
             yield window
         finally:
             window.close()
-            settings.sync()
+            window.session.settings.sync()
 
 
 def settle(window: MainWindow) -> float:

@@ -51,7 +51,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(Welcome(self.commands, session.recent, self.opener.open_paths))
         self._pages.addWidget(self._splitter)
         self.setCentralWidget(
-            Frame(column(Banner(session.notices), self._pages, spacing=0, grow=1))
+            Frame(column(Banner(session.notices, session.display), self._pages, spacing=0, grow=1))
         )
         self.setStatusBar(StatusBar(session, self.cancel))
         self.setWindowTitle("Falx")

@@ -48,6 +48,11 @@ def volume_cases(found: list[tuple[Named, list[Series]]], *, hand_picked: bool) 
     for group in groups.values():
         first = next((named for named, _ in group if not named.is_mask), group[0][0])
         images = [one for named, series in group if not named.is_mask for one in series]
+        if len(images) > 1 and "post" in first.case[1]:  # All are "post", so it is no contrast.
+            images = [
+                replace(s, sequence=names.sequence_in(re.sub("(?i)post", "", s.name, count=1)))
+                for s in images
+            ]
         images.sort(key=lambda series: [*SequenceKind, None].index(series.sequence))
         masks = [one for named, series in group if named.is_mask for one in series]
         name = names.case_name(first.name) or first.folder.name

@@ -27,9 +27,9 @@ _KNOWN = _T1 | _T1CE | _T2 | _FLAIR | _CONTRAST | _NO_CONTRAST | _MASK | _TECHNI
 
 
 def _words(name: str) -> list[str]:
-    # In BIDS, "sub-01" is a subject and not a subtraction; "ce-" names any contrast agent.
+    # In BIDS, "sub-01" is no subtraction and "ses-post" no contrast; "ce-" names any agent.
     name = re.sub(r"(?<![^\W_])ce-[^\W_]+(?=_)", "ce", name.casefold().replace("*", " star "))
-    name = re.sub(r"^sub-", "subject", re.sub(r"\bw/o\b", "wo", name))
+    name = re.sub(r"(^sub|(?<![^\W_])ses)-", r"\1", re.sub(r"\bw/o\b", "wo", name))
     return re.findall(r"[^\W_]+", name)
 
 
@@ -71,6 +71,9 @@ def case_words(name: str) -> tuple[str, ...]:
 
 def case_name(name: str) -> str:
     """Return a file's name without the words at its end that say which image it is."""
-    while (last := re.search(r"[\W_]*([^\W_]+)[\W_]*$", name)) and last[1].casefold() in _KNOWN:
+    own = case_words(name)
+    while (last := re.search(r"[\W_]*([^\W_]+)[\W_]*$", name)) and (
+        last[1].casefold() in _KNOWN - set(own)
+    ):
         name = name[: last.start()]
     return name

@@ -15,7 +15,7 @@ class Diameters:
 
 
 def axial_diameters(lesion: Volume, axis: int) -> Diameters:
-    """Measure between voxel centers, on the slices across ``axis``; never less than one voxel."""
+    """Measure between voxel centers, on the slices across ``axis``."""
     in_plane = [other for other in range(3) if other != axis]
     directions = lesion.geometry.affine[:3, in_plane]
     to_mm = np.linalg.cholesky(directions.T @ directions)
@@ -34,7 +34,8 @@ def axial_diameters(lesion: Volume, axis: int) -> Diameters:
     low, high = np.full(strips.max() + 1, np.inf), np.full(strips.max() + 1, -np.inf)
     np.minimum.at(low, strips, across)
     np.maximum.at(high, strips, across)
-    return Diameters(length, min(length, float(max((high - low).max(), pixel_mm.min()))))
+    # The outermost centers of a strip lie, on average, half a voxel short of its two ends together.
+    return Diameters(length, min(length, float((high - low).max() + pixel_mm.min() / 2)))
 
 
 def _row_ends(plane: Array) -> Array:

@@ -135,7 +135,13 @@ class Loader(QObject):
         if more := len(warnings) - len(lines):
             lines.append(f"And {more} more; 'falx info' lists them all.")
         if lines:
-            self._notices.post(Notice("reading", "\n".join(lines)))
+            self._notices.post(
+                Notice(
+                    "reading",
+                    "\n".join(lines),
+                    anonymous_text="Some images are missing. Press H to see which.",
+                )
+            )
 
     def _read(self, queue: Sequence[Series], then: Callable[[], None]) -> None:
         waiting = [s for s in queue if self._case.current(s.voxels) and not self._case.scan(s)]
@@ -283,6 +289,6 @@ class Loader(QObject):
         self._notices.withdraw("mask")
         origin = review.editor.origin
         if study.masks and review.status is Status.NEW and (not origin or origin.is_automatic):
-            text = f"A mask lies beside these images: {study.masks[0].name}."
+            text = "A mask lies beside these images."
             self._notices.offer("mask", text, "Show it", partial(self.analyze, study.masks[0]))
         self._read(study.series, self.settled.emit)

@@ -6,21 +6,29 @@ from PySide6.QtWidgets import QFrame, QToolButton
 
 from desktop_app import theme
 from desktop_app.panels.parts import Frame, button, clear, column, label, row
+from desktop_app.state.display import Display
 from desktop_app.state.notices import Notice, Notices
 
 
 class Banner(QFrame):
-    def __init__(self, notices: Notices) -> None:
+    def __init__(self, notices: Notices, display: Display) -> None:
         super().__init__()
-        self._notices = notices
+        self._notices, self._display = notices, display
+        self._shown: list[tuple[Notice, str]] = []
         self._rows = column(spacing=0)
         self.setLayout(self._rows)
         notices.changed.connect(self._refresh)
+        display.options_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
+        hidden = not self._display.options.identity
+        shown = [(n, (hidden and n.anonymous_text) or n.text) for n in self._notices.shown.values()]
+        if shown == self._shown:
+            return
+        self._shown = shown
         clear(self._rows)
-        for notice in self._notices.shown.values():
-            layout = row(label(notice.text, wrap=True), spacing=8)
+        for notice, text in shown:
+            layout = row(label(text, wrap=True), spacing=8)
             layout.setStretch(0, 1)
             layout.setContentsMargins(12, 3, 6, 3)
             if notice.action:

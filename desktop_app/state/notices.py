@@ -19,6 +19,8 @@ class Notice:
     is_problem: bool = True
     button: str = ""
     action: Callable[[], None] | None = None
+    anonymous_text: str = ""
+    """Shown instead while the patient's identity is hidden, if ``text`` names a file."""
 
 
 class Notices(QObject):
@@ -36,7 +38,8 @@ class Notices(QObject):
 
     def report(self, error: InputError, topic: str = "problem", lead: str = "") -> None:
         subject = PurePath(error.subject).name or error.subject
-        self.post(Notice(topic, f"{lead}{subject}: {error.cause}. {error.remedy}".strip()))
+        text = f"{lead}{subject}: {error.cause}. {error.remedy}".strip()
+        self.post(Notice(topic, text, anonymous_text=f"{lead}Press H to see the details."))
 
     def offer(self, topic: str, text: str, button: str, action: Callable[[], None]) -> None:
         self.post(Notice(topic, text, False, button, action))

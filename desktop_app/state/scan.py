@@ -14,6 +14,7 @@ Levels = tuple[float, float]
 """The values shown as black and as white."""
 
 _SAMPLES_PER_AXIS = 64
+_SMALLEST_CONTENT_MM = 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,5 +40,7 @@ class Scan:
             high = low + max(1.12 * (bright - low), 1.6 * (typical - low))
         box = None if volume.geometry.is_slice else bounding_box(values > low + 0.1 * (high - low))
         content = sample.geometry.cropped(box) if box else volume.geometry
+        if (content.shape * content.spacing).max() < _SMALLEST_CONTENT_MM:
+            content = volume.geometry
         key = series.fingerprint(task)
         return cls(volume, (float(low), float(high if high > low else low + 1)), content, key)

@@ -1,0 +1,114 @@
+"""Whole-lesion Dice after each of five simulated clicks on the largest error, on unseen patients.
+
+The smart click is measured beside the two usual methods that need no training.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+from scipy import ndimage
+from skimage.graph import MCP_Geometric
+from skimage.segmentation import random_walker
+
+import falx
+from benchmarks.data import held_out
+from core.imaging.geometry import Array, clipped
+from core.imaging.labels import Label, Region
+from core.imaging.masks import place_mask
+from core.imaging.study import SequenceKind
+from core.imaging.volume import Volume
+from core.review.tools.smart_click import smart_click
+from core.segmentation.prompts import Prompt, flipped_voxels, simulate_click
+
+_CLICKS = 5
+_Method = Callable[[Array, Volume, Volume | None, list[Prompt]], None]
+"""Changes the mask in place; the prompts are voxel indices."""
+
+
+def _network(mask: Array, image: Volume, probability: Volume | None, clicks: list[Prompt]) -> None:
+    prompts = [Prompt(image.geometry.to_world(click.points), click.adds) for click in clicks]
+    labels = Volume(mask.view(np.uint8) * np.uint8(Label.EDEMA), image.geometry)
+    edit = smart_click(labels, image, probability, Label.EDEMA, prompts)
+    mask[edit.box][edit.where] = clicks[-1].adds
+
+
+def _seeded(grow: Callable[[Array, Array], Array]) -> _Method:
+    """Seed a 2 mm box with the click against its border and the far parts of the click's own side."""
+
+    def method(mask: Array, image: Volume, _: Volume | None, clicks: list[Prompt]) -> None:
+        click = clicks[-1]
+        box = clipped(tuple(slice(p, p + 1) for p in click.points[0].astype(int)), mask.shape, 40)
+        local = Prompt(click.points - [part.start for part in box], click.adds)
+        values = ndimage.gaussian_filter(image.data[box].astype(np.float32), 1)[::2, ::2, ::2]
+        done = mask[box][::2, ::2, ::2] == click.adds
+        seeds = np.where(ndimage.binary_erosion(done, iterations=2), 1, 0)
+        far = ndimage.distance_transform_edt(~done) > (10 if done.any() and click.adds else 4)
+        rim = ~ndimage.binary_erosion(np.ones_like(done))
+        seeds[~done & ((far & done.any()) | rim)] = 2
+        seeds[tuple(slice(max(p - 2, 0), p + 3) for p in (local.points[0] // 2).astype(int))] = 1
+        won = (
+            grow((values - values.mean()) / (values.std() or 1), seeds)
+            if (seeds == 2).any()
+            else done
+        )
+        fine = won.repeat(2, 0).repeat(2, 1).repeat(2, 2)[tuple(map(slice, mask[box].shape))]
+        mask[box] ^= flipped_voxels(np.where(fine == click.adds, 1, -1), mask[box], local)
+
+    return method
+
+
+def _walk(values: Array, seeds: Array) -> Array:
+    return np.asarray(random_walker(values, seeds, beta=300, tol=1e-2) == 1)
+
+
+def _geodesic(values: Array, seeds: Array) -> Array:
+    cost = 0.01 + ndimage.gaussian_gradient_magnitude(values, 0.6)
+    near, other = (MCP_Geometric(cost).find_costs(np.argwhere(seeds == s))[0] for s in (1, 2))
+    return np.asarray(near < other)
+
+
+def _session(
+    method: _Method, start: Array, truth: Array, image: Volume, probability: Volume | None
+) -> tuple[list[float], float]:
+    mask, clicks, dices, seconds = start.copy(order="F"), [], [], [0.0]
+    for _ in range(_CLICKS + 1):
+        dices.append(2 * np.count_nonzero(mask & truth) / (np.count_nonzero(mask) + truth.sum()))
+        if len(dices) <= _CLICKS and (click := simulate_click(mask, truth)):
+            clicks.append(click)
+            began = time.perf_counter()
+            method(mask, image, probability, clicks)
+            seconds.append(time.perf_counter() - began)
+    return dices, float(np.median(seconds[1:] or seconds))
+
+
+def main() -> None:
+    results = defaultdict(list)
+    for case in held_out("glioma"):
+        study = falx.open_study(case)
+        analysis = falx.analyze(study)
+        truth = Region.WHOLE_TUMOR.select(place_mask(study.masks[0], analysis.reference).data)
+        automatic = Region.WHOLE_TUMOR.select(analysis.mask.data)
+        probability, nothing = analysis.segmentation.probability, np.zeros_like(automatic)
+        flair, t2 = (study.by_sequence[k].load() for k in (SequenceKind.FLAIR, SequenceKind.T2))
+        sessions = {
+            "network, from the automatic mask": (_network, automatic, flair, probability),
+            "network, from a cleared mask": (_network, nothing, flair, probability),
+            "network, from nothing, FLAIR only": (_network, nothing, flair, None),
+            "network, from nothing, T2 only": (_network, nothing, t2, None),
+        }
+        for name, grow in (("random walker", _walk), ("geodesic", _geodesic)):
+            sessions[f"{name}, from the automatic mask"] = (_seeded(grow), automatic, flair, None)
+            sessions[f"{name}, from nothing, FLAIR only"] = (_seeded(grow), nothing, flair, None)
+        for name, (method, start, image, known) in sessions.items():
+            results[name].append(_session(method, start, truth, image, known))
+    for name, runs in results.items():
+        dices = np.mean([one for one, _ in runs], axis=0)
+        removed = (dices[-1] - dices[0]) / (1 - dices[0])
+        seconds = np.median([one for _, one in runs])
+        print(f"{name:42} {dices.round(3)}  error removed {removed:.0%}  {seconds:.2f} s a click")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.analysis import analyze
+from core.demo.phantom import make_phantom
+from core.errors import Cancelled, NotAnalyzable
+from core.evaluation.metrics import score
+from core.imaging.labels import Region, labels_in
+from core.imaging.resampling import reorient, resample
+from core.imaging.study import Series, Study
+from core.imaging.volume import Volume
+from core.segmentation.cells import flip_cells, from_cells, to_cells
+from core.task import Task
+from tests.builders import ball, noise
+
+
+def changed(study, change, kinds=("t1", "t1ce", "t2", "flair")):
+    series = (
+        Series.of(change(s.load()), s.name, s.sequence) for s in study.series if s.sequence in kinds
+    )
+    return Study("changed", tuple(series))
+
+
+def test_the_demo_tumor_is_found_on_the_right(phantom, phantom_analysis):
+    scores = score(phantom_analysis.mask, phantom[1])
+    assert min(one.dice for one in scores.values()) > 0.75
+    assert phantom_analysis.findings.side == "right"
+    assert phantom_analysis.reference.sequence == "t1ce"
+
+
+def test_axis_order_and_intensity_scale_change_nothing(phantom, phantom_analysis):
+    def other(volume):
+        return reorient(Volume(volume.data * np.float32(0.01), volume.geometry), "SPL")
+
+    mask = analyze(changed(phantom[0], other)).mask
+    assert mask.geometry.axis_codes == "SPL"
+    assert np.mean(reorient(mask, "RAS").data != phantom_analysis.mask.data) < 1e-5
+
+
+def test_thick_flair_alone_gives_the_whole_lesion_and_no_parts(phantom):
+    def thick(volume):
+        return resample(volume, volume.geometry.respaced((0.8, 0.8, 5)), smooth=True)
+
+    analysis = analyze(changed(phantom[0], thick, ["flair"]))
+    volumes = analysis.findings.volumes_ml
+    assert volumes.pop(Region.WHOLE_TUMOR) == pytest.approx(
+        np.count_nonzero(phantom[1].data) / 1000, rel=0.2
+    )
+    assert set(volumes.values()) == {None}
+    assert labels_in(analysis.mask.data) == {5}
+    assert "Without T1ce" in analysis.warnings[0]
+
+
+def test_a_head_without_a_tumor_has_no_lesion():
+    findings = analyze(make_phantom(tumor=False)[0]).findings
+    assert not findings.lesion_found
+    assert findings.side is None
+
+
+def with_skull(volume):
+    head = ball(volume.geometry, volume.geometry.center, 98)
+    return Volume(np.where(head & (volume.data == 0), 300, volume.data), volume.geometry)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (with_skull, "more than the brain"),
+        (lambda v: Volume(v.data + noise(v.data.shape) // 8, v.geometry), "more than the brain"),
+        (lambda v: v.cropped((slice(0, 161), slice(0, 197), slice(80, 110))), "whole brain"),
+        (lambda v: Volume(v.data * 0, v.geometry), "blank"),
+        (lambda v: Volume(np.sign(v.data), v.geometry), "hardly vary"),
+        (lambda v: Volume(v.data, replace(v.geometry, has_orientation=False)), "which side"),
+    ],
+)
+def test_what_the_network_was_not_made_for_is_refused(phantom, change, cause):
+    with pytest.raises(NotAnalyzable, match=cause):
+        analyze(changed(phantom[0], change, ["flair"]))
+
+
+def test_unaligned_sequences_are_refused(phantom):
+    t1, *_, flair = phantom[0].series
+    shifted = Series.of(Volume(np.roll(t1.load().data, 5, 1), t1.geometry), "T1", t1.sequence)
+    with pytest.raises(NotAnalyzable, match="not aligned"):
+        analyze(Study("study", (shifted, flair)))
+
+
+def test_progress_only_rises_and_cancel_stops_the_work(phantom):
+    fractions = []
+
+    def on_progress(fraction, message):
+        fractions.append(fraction)
+        if message == "Segmenting":
+            task.cancelled.set()
+
+    task = Task(on_progress)
+    with pytest.raises(Cancelled):
+        analyze(phantom[0], task=task)
+    assert fractions == sorted(fractions)
+    assert 0 < fractions[-1] < 0.8
+
+
+@pytest.mark.parametrize("axes", [(0,), (1, 2), (0, 1, 2)])
+def test_flipping_cells_flips_their_voxels(axes):
+    voxels = noise((2, 4, 6, 8), dtype=np.float32)
+    assert np.array_equal(
+        from_cells(flip_cells(to_cells(voxels), axes)), np.flip(voxels, [a + 1 for a in axes])
+    )
