@@ -35,7 +35,7 @@ def _network(mask: Array, image: Volume, probability: Volume | None, clicks: lis
 
 
 def _seeded(grow: Callable[[Array, Array], Array]) -> _Method:
-    """Seed a 2 mm box with the click against its border and the far parts of the click's own side."""
+    """On a 2 mm grid, seed the click against the box's border and the far background."""
 
     def method(mask: Array, image: Volume, _: Volume | None, clicks: list[Prompt]) -> None:
         click = clicks[-1]

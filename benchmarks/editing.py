@@ -65,7 +65,7 @@ def _smart_click_s(window: MainWindow) -> float:
         position, start = review.editor.position, time.perf_counter()
         place = view.to_view(window.session.display.cursor).toPoint()
         QTest.mouseClick(view.viewport(), _LEFT, Qt.KeyboardModifier.ShiftModifier, place)
-        while review.editor.position == position:
+        while review.editor.position == position and window.is_busy:
             time.sleep(0.002)
             paint()
         times.append(time.perf_counter() - start)

@@ -1,44 +1,18 @@
 """Long work in QThreads, whose results come back by signal unless it was cancelled."""
 
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor
-from threading import Event, Lock
+from threading import Event
 from time import monotonic
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal
 
-from core.errors import DAMAGED_REMEDY, Cancelled, InputError
+from core.errors import Cancelled, InputError
 from core.task import Task
+from desktop_app.helper import HELPER
 
 _Result = TypeVar("_Result")
 _PROGRESS_INTERVAL_S = 0.05
-
-
-class HelperProcess:
-    """A spawned process for calls that hold the GIL, started when first needed."""
-
-    def __init__(self) -> None:
-        self._pool: Executor | None = None
-        self._lock = Lock()
-
-    def __call__(self) -> Executor:
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        with self._lock:
-            self._pool = self._pool or ProcessPoolExecutor(1, get_context("spawn"))
-            return self._pool
-
-    def stop(self) -> None:
-        with self._lock:
-            pool, self._pool = self._pool, None
-        if pool:
-            pool.shutdown(cancel_futures=True)
-
-
-_HELPER = HelperProcess()
-stop_helper = _HELPER.stop
 
 
 class _Worker(QThread):
@@ -58,7 +32,7 @@ class _Worker(QThread):
 
     def run(self) -> None:
         try:
-            result = self._work(Task(self._report, self.cancelled, _HELPER))
+            result = self._work(Task(self._report, self.cancelled, HELPER))
         except Cancelled:
             pass
         except Exception as error:
@@ -80,9 +54,6 @@ class _Worker(QThread):
 def _as_problem(error: Exception) -> InputError:
     if isinstance(error, InputError):
         return error
-    if isinstance(error, BrokenExecutor):
-        _HELPER.stop()
-        return InputError("Compressed images", "their decoder crashed", DAMAGED_REMEDY)
     if isinstance(error, MemoryError):
         return InputError("Falx", "not enough memory", "Close other programs, or crop the volume.")
     return InputError("Falx", f"unexpected {type(error).__name__}: {error}", "Please report it.")

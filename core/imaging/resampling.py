@@ -1,5 +1,6 @@
 """Moving voxels from one grid to another, by their place in the world."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,18 @@ def resample(volume: Volume, target: Geometry, *, smooth: bool) -> Volume:
     drift[sources, range(3)] = 0
     if len(set(sources.tolist())) < 3 or drift.max() > _TOLERANCE_VOXELS:
         return Volume(_resample_oblique(volume.data, change, target.shape, smooth), target)
-    data = volume.data.transpose(sources)
-    for axis in np.argsort(np.divide(target.shape, data.shape)).tolist():
-        source = sources[axis]
-        positions = offset[source] + linear[source, axis] * np.arange(target.shape[axis])
-        data = _resample_axis(data, axis, positions, smooth)
-    return Volume(data, target)
+    # Working in the source's memory order, on only the part that is needed, is several times faster.
+    order = np.argsort(-np.abs(volume.data.strides)[sources], kind="stable").tolist()
+    data, positions = volume.data.transpose(sources[order]), []
+    for axis, new in enumerate(order):
+        wanted = offset[sources[new]] + linear[sources[new], new] * np.arange(target.shape[new])
+        first, last = sorted((math.floor(wanted[0]), math.floor(wanted[-1])))
+        start = min(max(first, 0), data.shape[axis] - 1)
+        data = data[(slice(None),) * axis + (slice(start, max(last + 2, start + 1)),)]
+        positions.append(wanted - start)
+    for axis in sorted(range(3), key=lambda a: round(len(positions[a]) / data.shape[a], 1)):
+        data = _resample_axis(data, axis, positions[axis], smooth)
+    return Volume(data.transpose(np.argsort(order)), target)
 
 
 def reorient(volume: Volume, codes: str) -> Volume:
@@ -52,16 +59,16 @@ def _resample_axis(data: Array, axis: int, positions: Array, smooth: bool) -> Ar
         positions = positions.clip(0, size - 1)
         low = positions.astype(int)
         weight = (positions - low).astype(np.float32).reshape(-1, *(1,) * (2 - axis))
-        upper = data[*before, np.minimum(low + 1, size - 1)]
-        result = data[*before, low] * (1 - weight) + upper * weight
+        result = np.multiply(data.take(low, axis), 1 - weight, dtype=np.float32)
+        result += data.take(np.minimum(low + 1, size - 1), axis) * weight
     elif (steps == 1).all():
         result = data[*before, nearest[0] : nearest[-1] + 1]
     elif (steps == -1).all():
         result = np.flip(data[*before, nearest[-1] : nearest[0] + 1], axis)
     else:
-        result = data[*before, nearest]
+        result = data.take(nearest, axis)
     if result.shape != shape:
-        padded = np.zeros_like(result, shape=shape)
+        padded = np.zeros(shape, result.dtype)
         padded[*before, inside[0] : inside[-1] + 1] = result
         return padded
     return np.asarray(result)

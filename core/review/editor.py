@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.imaging.geometry import Array, Box, Geometry, Point, union
+from core.imaging.geometry import Box, Geometry, Point, union
 from core.imaging.labels import Region
 from core.imaging.volume import Volume
 from core.review.change import LABEL_COUNT, Change
@@ -39,8 +39,10 @@ class MaskEditor:
             (s.change.gains for s in self.steps[:position]), np.zeros(LABEL_COUNT, int)
         )
         self._flat = self.mask.data.reshape(-1, order="F")
-        self._boxes = [self._box_of(step.change) for step in self.steps]
-        self._pending: list[tuple[Change, Box]] = []
+        self._extent: Box | None = None
+        for step in self.steps:
+            self._widen(step.change.box)
+        self._pending: list[Change] = []
         self._proposal: tuple[Step, Volume] | None = None
 
     @staticmethod
@@ -51,17 +53,14 @@ class MaskEditor:
             flat[step.change.indices] = step.change.after
         return Volume(data, geometry)
 
-    def _box_of(self, change: Change) -> Box | None:
-        if not len(change.indices):
-            return None
-        places = np.unravel_index(change.indices, self.mask.data.shape, order="F")
-        return tuple(slice(int(place.min()), int(place.max()) + 1) for place in places)
-
     @property
     def extent(self) -> Box:
         """A box around all that was ever drawn. Work within it is fast on any volume."""
-        boxes = [*filter(None, self._boxes), *(box for _, box in self._pending)]
-        return union(*boxes) if boxes else _NOWHERE
+        return self._extent or _NOWHERE
+
+    def _widen(self, box: Box | None) -> None:
+        if box:
+            self._extent = union(box, self._extent or box)
 
     def snapshot(self) -> Volume:
         """Return a copy of the drawn part, which a worker may read while editing goes on."""
@@ -80,10 +79,7 @@ class MaskEditor:
 
     def frozen(self) -> Change:
         """Return the change that makes this mask from an empty one."""
-        copy = MaskEditor(self.mask.geometry)
-        labels = self.mask.data[self.extent]
-        copy.apply(Edit(self.extent, labels != 0, labels))
-        return Change.joined([change for change, _ in copy._pending])
+        return Change.drawing(self.mask.data, self.extent)
 
     @property
     def labels(self) -> list[int]:
@@ -130,43 +126,32 @@ class MaskEditor:
         where = edit.where & (current != edit.labels)
         for label in self.locked if heed_locks else ():
             where &= (current != label) & (edit.labels != label)
-        z, y, x = where.T.nonzero()
-        if not len(x):
-            return
-        corner = [part.start for part in edit.box]
-        places = (x + corner[0], y + corner[1], z + corner[2])
-        indices = np.ravel_multi_index(places, self.mask.data.shape, order="F").astype(np.uint32)
-        after = np.broadcast_to(edit.labels, where.shape)[x, y, z].astype(np.uint8)
-        change = Change(indices, self._flat[indices], after)
-        box = tuple(slice(int(place.min()), int(place.max()) + 1) for place in places)
-        self._pending.append((change, box))
-        self._write(change, box, forward=True)
+        change = Change.within(self.mask.data.shape, edit.box, where, current, edit.labels)
+        if change.box:
+            self._make(change)
 
     def finish(self, title: str, origin: Origin | None = None) -> bool:
         """Make one step of all that was applied since the last. Return whether there was any."""
-        if not (self._pending or origin):
+        if not self._pending:
             return False
-        changes, boxes = zip(*self._pending, strict=True) if self._pending else ((), ())
+        self.steps[self.position :] = [Step(title, Change.joined(self._pending), origin)]
         self._pending = []
-        del self.steps[self.position :], self._boxes[self.position :]
-        self.steps.append(Step(title, Change.joined(list(changes)), origin))
-        self._boxes.append(union(*boxes) if boxes else None)
         self.position += 1
         self.on_step()
         return True
 
-    def replace(self, box: Box, labels: Array, title: str, origin: Origin | None) -> None:
-        """Make ``labels``, which fill ``box``, the whole mask, in one step."""
+    def replace(self, drawing: Change, title: str, origin: Origin | None) -> None:
+        """Make the mask what ``drawing`` makes of an empty one, in one step."""
         self.finish("Stroke")
-        whole = union(box, self.extent) if self.labels else box
-        new = np.zeros([part.stop - part.start for part in whole], np.uint8, order="F")
-        new[
-            tuple(
-                slice(a.start - b.start, a.stop - b.start) for a, b in zip(box, whole, strict=True)
-            )
-        ] = labels
-        self.apply(Edit(whole, np.ones_like(new, bool), new), heed_locks=False)
+        if self.labels:
+            self.apply(Edit(self.extent, self.mask.data[self.extent] != 0, 0), heed_locks=False)
+        self._make(drawing)
         self.finish(title, origin)
+
+    def _make(self, change: Change) -> None:
+        self._pending.append(change)
+        self._widen(change.box)
+        self._write(change, forward=True)
 
     def undo(self) -> Step | None:
         self.finish("Stroke")
@@ -178,12 +163,11 @@ class MaskEditor:
 
     def _move(self, number: int, *, forward: bool) -> Step:
         self.position = number + forward
-        box = self._boxes[number]
-        self._write(self.steps[number].change, box or _NOWHERE, forward=forward)
+        self._write(self.steps[number].change, forward=forward)
         self.on_step()
         return self.steps[number]
 
-    def _write(self, change: Change, box: Box, *, forward: bool) -> None:
+    def _write(self, change: Change, *, forward: bool) -> None:
         self._flat[change.indices] = change.after if forward else change.before
         self.counts += change.gains if forward else -change.gains
-        self.on_change(box)
+        self.on_change(change.box or _NOWHERE)

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from core.analysis import Analysis
 from core.errors import InputError
-from core.imaging.geometry import SCREEN_AXES, Array, Box
+from core.imaging.geometry import SCREEN_AXES
 from core.imaging.resampling import reorient, resample
 from core.imaging.study import Series
-from core.imaging.volume import bounding_box
 from core.measurement.findings import measure
+from core.review.change import Change
 from core.review.doubt import doubtful_places
 from core.review.history import Origin
 
@@ -16,8 +16,7 @@ from core.review.history import Origin
 @dataclass(frozen=True, eq=False)
 class Proposal:
     analysis: Analysis
-    box: Box
-    labels: Array
+    drawing: Change
     origin: Origin
 
     @classmethod
@@ -31,8 +30,6 @@ class Proposal:
             found = replace(found, mask=resample(found.mask, reference.geometry, smooth=False))
             findings = measure(found.mask, found.regions, analysis.midplane)
             analysis = replace(analysis, reference=reference, segmentation=found, findings=findings)
-        mask = reorient(found.mask, SCREEN_AXES).data
-        box = bounding_box(mask) or (slice(0, 1),) * 3
         origin = Origin(
             analysis.method,
             analysis.given_mask is None,
@@ -43,4 +40,4 @@ class Proposal:
             doubtful_places(found.probability) if found.probability else (),
             found.probability,
         )
-        return cls(analysis, box, mask[box], origin)
+        return cls(analysis, Change.drawing(reorient(found.mask, SCREEN_AXES).data), origin)

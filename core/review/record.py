@@ -50,7 +50,7 @@ class Record:
     key: str
     """The fingerprint of the reference series."""
     shape: tuple[int, ...]
-    """Of the reference series, as it is stored."""
+    """Of the mask, in screen order."""
     summary: Summary = field(default_factory=Summary)
     steps: tuple[Step, ...] = ()
     position: int = 0

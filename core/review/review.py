@@ -29,12 +29,16 @@ def find_reference(
     known = set(shapes.values())
     found = {}
     for series in study.series:
-        if series.geometry.shape in known:
+        if series.geometry.reoriented(SCREEN_AXES).shape in known:
             try:
                 found[series.fingerprint(task)] = series
             except InputError:
                 continue  # It is reported where it is read to be shown.
     return next((found[key] for key in reversed(list(shapes)) if key in found), None)
+
+
+def blank_record(reference: Series, task: Task) -> Record:
+    return Record(reference.fingerprint(task), reference.geometry.reoriented(SCREEN_AXES).shape)
 
 
 def usual_reference(study: Study) -> Series:

@@ -74,7 +74,7 @@ class Workspace:
                 database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
-        """Return the shape of each case's reference series by its key, the latest case last."""
+        """Return the shape of each case's mask by its key, the latest case last."""
         with self._transaction(write=False) as database:
             rows = database.execute("SELECT key, shape FROM cases ORDER BY updated")
             return {key: tuple(json.loads(shape)) for key, shape in rows}
@@ -107,12 +107,13 @@ class Workspace:
         if not row:
             return None
         _, shape, status, note, volume_ml, position, sequences, spacing, revision, _ = row[0]
+        grid = tuple(json.loads(shape))
         return Record(
             key,
-            tuple(json.loads(shape)),
+            grid,
             Summary(Status(status), note, volume_ml),
             tuple(
-                Step(title, Change.decode(change), decode_origin(*rest))
+                Step(title, Change.decode(change, grid), decode_origin(*rest))
                 for _, _, title, change, *rest in steps
             ),
             position,
@@ -124,7 +125,7 @@ class Workspace:
                     method,
                     model,
                     bool(empty),
-                    Change.decode(mask),
+                    Change.decode(mask, grid),
                 )
                 for _, _, who, when, source, method, model, empty, mask in acceptances
             ),

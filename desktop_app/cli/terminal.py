@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from core.io.catalog import Catalog, scan
-from core.task import UNATTENDED, Task
+from core.task import Task
+from desktop_app.helper import HELPER
 
 
 def scan_inputs(arguments: Namespace, task: Task) -> Catalog:
@@ -18,14 +19,14 @@ def scan_inputs(arguments: Namespace, task: Task) -> Catalog:
 def progress() -> Iterator[Task]:
     """Give a task that keeps one line of progress on a terminal, and is silent elsewhere."""
     if not sys.stderr.isatty():
-        yield UNATTENDED
+        yield Task(helper=HELPER)
         return
 
     def show(line: str) -> None:
         print(f"\r{printable(line)[:70]:70}\r", end="", file=sys.stderr, flush=True)
 
     try:
-        yield Task(lambda fraction, message: show(f"{fraction:4.0%} {message}"))
+        yield Task(lambda fraction, message: show(f"{fraction:4.0%} {message}"), helper=HELPER)
     finally:
         show("")
 

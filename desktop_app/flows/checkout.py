@@ -8,8 +8,7 @@ from core.errors import InputError
 from core.imaging.labels import LabelStyle
 from core.imaging.study import Series, Study
 from core.review.autosave import Autosave
-from core.review.record import Record
-from core.review.review import Review, as_reviewed, find_reference, usual_reference
+from core.review.review import Review, as_reviewed, blank_record, find_reference, usual_reference
 from core.review.workspace import WorkspaceError
 from core.task import Task
 
@@ -33,7 +32,7 @@ def check_out(autosave: Autosave, study: Study, reference: Series | None, task: 
         problem = error
     found = reference or find_reference(study, shapes | autosave.unsaved_shapes(), task)
     found = found or usual_reference(study)
-    record, is_writable = autosave.check_out(Record(found.fingerprint(task), found.geometry.shape))
+    record, is_writable = autosave.check_out(blank_record(found, task))
     try:
         study = study if reference else as_reviewed(study, record, task)
         review = Review(record, study.current(found), is_writable=is_writable)

@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.imaging.geometry import Box
 from core.imaging.labels import Region
 from core.imaging.study import Series
-from core.imaging.volume import Volume, bounding_box
+from core.imaging.volume import Volume
 from core.review.draft import Draft
 from core.review.editor import Edit
 from core.review.review import Review
@@ -143,9 +143,7 @@ class Editing(QObject):
 
     def revert_to_accepted(self) -> None:
         if review := self.writable():
-            accepted = review.accepted_mask().data
-            box = bounding_box(accepted) or review.editor.extent
-            review.editor.replace(box, accepted[box], "Revert", None)
+            review.editor.replace(review.record.acceptances[-1].mask, "Revert", None)
 
     def show_next_doubt(self) -> None:
         origin = self._case.review.editor.origin if self._case.review else None

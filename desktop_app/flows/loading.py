@@ -274,7 +274,7 @@ class Loader(QObject):
     def _adopt(self, proposal: Proposal) -> None:
         assert self._case.review
         title = "Automatic result" if proposal.origin.is_automatic else "Imported mask"
-        self._case.review.editor.replace(proposal.box, proposal.labels, title, proposal.origin)
+        self._case.review.editor.replace(proposal.drawing, title, proposal.origin)
         self._show(proposal.analysis, jump=not proposal.origin.is_automatic)
 
     def _show(self, analysis: Analysis, *, jump: bool) -> None:

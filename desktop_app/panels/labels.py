@@ -58,7 +58,7 @@ class LabelsPanel(QFrame):
         heading = row(label("Labels", "heading"), STRETCH, button("Add", self.add, "link"))
         self.setLayout(column(heading, self._list, spacing=2))
         self._sizes = Throttle(self, self._show_sizes)
-        self._labels.changed.connect(self._refresh)
+        self._labels.changed.connect(Throttle(self, self._refresh, 25).request)
         session.case.mask_changed.connect(self._sizes.request)
         session.case.review_changed.connect(self._sizes.request)
         self._refresh()

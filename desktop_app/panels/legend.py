@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSlider
 
 from core.imaging.labels import LabelStyle
-from desktop_app.panels.parts import STRETCH, ElidedLabel, Frame, Swatch, clear, row
+from desktop_app.panels.parts import STRETCH, ElidedLabel, Frame, Swatch, Throttle, clear, row
 from desktop_app.state.display import MaskStyle
 from desktop_app.state.session import Session
 from desktop_app.views.mask_picture import DIFFERENCES
@@ -31,7 +31,7 @@ class Legend(Frame):
         layout = row(self._entries, STRETCH, self._style, self._opacity, spacing=10)
         layout.setContentsMargins(10, 3, 10, 3)
         super().__init__(layout, "legend")
-        self._labels.changed.connect(self._refresh)
+        self._labels.changed.connect(Throttle(self, self._refresh).request)
         display.options_changed.connect(self._refresh)
         self._refresh()
 

@@ -96,14 +96,15 @@ class TextField(QLineEdit):
 class Throttle(QTimer):
     """Calls ``update`` soon after a request, but outside the stroke that made it."""
 
-    def __init__(self, parent: QWidget, update: Callable[[], None]) -> None:
+    def __init__(self, parent: QWidget, update: Callable[[], None], delay_ms: int = 60) -> None:
         super().__init__(parent)
+        self.setInterval(delay_ms)
         self.setSingleShot(True)
         self.timeout.connect(update)
 
     def request(self) -> None:
         if not self.isActive():
-            self.start(60)
+            self.start()
 
 
 class Frame(QFrame):

@@ -39,8 +39,9 @@ class VolumesCard(Card):
         head = column(self.total, label(Region.WHOLE_TUMOR.caption, "muted"), spacing=0)
         super().__init__(column(head, *self._lines.values(), self._core, spacing=7, margin=9))
         self._soon = Throttle(self, self._refresh)
-        self._case.mask_changed.connect(self._soon.request)
-        for signal in (self._case.opened, self._case.analysis_changed, self._labels.changed):
+        for signal in (self._case.mask_changed, self._labels.changed):
+            signal.connect(self._soon.request)
+        for signal in (self._case.opened, self._case.analysis_changed):
             signal.connect(self._refresh)
         self.hide()
 

@@ -23,6 +23,7 @@ class Labels(QObject):
     """Names and colors belong to the workspace, so that they agree across a data set."""
 
     changed = Signal()
+    restyled = Signal()
 
     def __init__(self, case: OpenCase, autosave: Autosave) -> None:
         super().__init__()
@@ -31,6 +32,7 @@ class Labels(QObject):
         self.locked: frozenset[int] = frozenset()
         self._chosen: int | None = None
         self._shown: tuple[object, ...] = ()
+        self.restyled.connect(self.changed)
         case.review_changed.connect(self._follow_review)
 
     def style(self, label: int) -> LabelStyle:
@@ -76,13 +78,13 @@ class Labels(QObject):
         self.styles[label] = style
         write = partial(self._autosave.workspace.save_label_style, label, style)
         self._autosave.submit(("label", label), write)
-        self.changed.emit()
+        self.restyled.emit()
 
     def adopt(self, stored: Mapping[int, LabelStyle]) -> None:
         """Take up the labels that the workspace has, such as those added in another window."""
         if stored.keys() - self.styles.keys():
             self.styles = {**stored, **self.styles}
-            self.changed.emit()
+            self.restyled.emit()
 
     def _follow_review(self) -> None:
         if self._case.review:

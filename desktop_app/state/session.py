@@ -4,13 +4,14 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from core.review.autosave import Autosave
 from core.review.workspace import Workspace, WorkspaceError
+from desktop_app.helper import HELPER
 from desktop_app.state.case import OpenCase
 from desktop_app.state.display import Display
 from desktop_app.state.labels import Labels
 from desktop_app.state.notices import SAVING, Notices
 from desktop_app.state.recent import RecentPaths
 from desktop_app.state.worklist import Worklist
-from desktop_app.workers import Jobs, stop_helper
+from desktop_app.workers import Jobs
 
 
 class Session(QObject):
@@ -58,7 +59,7 @@ class Session(QObject):
         for jobs in (*self._awaited, *self._later, self.exports):
             jobs.wait()
         self.autosave.stop()
-        stop_helper()
+        HELPER.stop()
 
     def _report_saving(self, failure: WorkspaceError | None) -> None:
         if failure:

@@ -41,7 +41,7 @@ class Viewer(QFrame):
             view.activated.connect(partial(self._activate, view))
             view.navigated.connect(partial(self._follow, view))
             case.mask_changed.connect(view.outdate_mask)
-            session.labels.changed.connect(view.outdate_mask)
+            session.labels.restyled.connect(view.outdate_mask)
         self._layout = display.options.layout
         case.opened.connect(self._start_over)
         for signal in (case.series_changed, display.options_changed, display.series_chosen):

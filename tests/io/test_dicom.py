@@ -1,3 +1,4 @@
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +11,7 @@ from pydicom import Dataset, dcmread, uid
 from core.errors import InputError
 from core.imaging.masks import place_mask
 from core.io.catalog import scan
+from core.io.dicom import values
 from core.task import Task
 from tests.builders import dicom_slice, noise, only_series, save_dicom_series
 
@@ -162,3 +164,13 @@ def test_a_sparse_seg_with_nested_segments(tmp_path):
     expected = np.zeros(DATA.T.shape, np.uint8)
     expected[5:8, 2:5, (1, 4)], expected[6, 3, 1] = 2, 3
     assert np.array_equal(place_mask(study.masks[0], study.series[0]).data, expected)
+
+
+def test_a_decoder_that_aborts_takes_only_its_own_process_down(falx, tmp_path, monkeypatch):
+    save_dicom_series(tmp_path / "in", DATA[:1], syntax=uid.RLELossless)
+    with monkeypatch.context() as patch:
+        patch.setattr(values, "fetch", lambda *_: os.abort)
+        outcome = falx("convert", tmp_path / "in", "--out", tmp_path / "out")
+    assert outcome.status == 2
+    assert "IM001: its compressed pixels" in outcome.err
+    assert falx("convert", tmp_path / "in", "--out", tmp_path / "out").status == 0

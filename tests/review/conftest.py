@@ -4,8 +4,8 @@ import pytest
 from core.io.catalog import scan
 from core.review.autosave import Autosave
 from core.review.editor import Edit
-from core.review.record import Record
-from core.review.review import Review, usual_reference
+from core.review.review import Review, blank_record, usual_reference
+from core.task import UNATTENDED
 
 
 class Annotator:
@@ -17,7 +17,7 @@ class Annotator:
 
     def open(self, path):
         reference = usual_reference(scan([path]).only_study())
-        blank = Record(reference.fingerprint(), reference.geometry.shape)
+        blank = blank_record(reference, UNATTENDED)
         record, is_writable = self.autosave.check_out(blank)
         review = Review(record, reference, is_writable=is_writable)
         review.on_record = self.autosave.save

@@ -36,7 +36,9 @@ def test_any_history_matches_plain_copies_and_survives_encoding(actions):
         assert np.array_equal(
             editor.counts[1:4], np.bincount(states[position].ravel(), minlength=4)[1:]
         )
-    steps = [type(step)(step.title, Change.decode(step.change.encode())) for step in editor.steps]
+    steps = [
+        type(step)(step.title, Change.decode(step.change.encode(), SHAPE)) for step in editor.steps
+    ]
     restored = MaskEditor(grid(SHAPE), steps, position)
     assert np.array_equal(restored.mask.data, states[position])
     while restored.redo():
@@ -69,7 +71,9 @@ def test_a_replacement_is_one_step_and_stays_the_proposal():
     editor = MaskEditor(grid(SHAPE))
     scribble(editor, 0)
     drawn = editor.mask.data.copy()
-    editor.replace((slice(1, 3),) * 3, np.full((2, 2, 2), 2), "Automatic", AUTOMATIC)
+    proposed = np.zeros(SHAPE, np.uint8)
+    proposed[1:3, 1:3, 1:3] = 2
+    editor.replace(Change.drawing(proposed), "Automatic", AUTOMATIC)
     assert np.count_nonzero(editor.mask.data) == 8
     assert not editor.holds_manual_work
     scribble(editor, 1)

@@ -10,6 +10,7 @@ from core.imaging.geometry import Geometry
 from core.imaging.labels import Region
 from core.imaging.resampling import resample
 from core.imaging.volume import Volume, trimmed
+from core.review.change import Change
 from core.review.doubt import doubtful_places
 from core.review.editor import MaskEditor
 from core.review.tools import drawing
@@ -26,7 +27,7 @@ points = st.tuples(*[st.floats(-5, 45)] * 2, st.floats(0, 11)).map(np.array)
 
 def editor_of(data, geometry=CUBE):
     editor = MaskEditor(geometry)
-    editor.replace(tuple(slice(0, n) for n in data.shape), data.astype(np.uint8), "Start", None)
+    editor.replace(Change.drawing(data), "Start", None)
     return editor
 
 

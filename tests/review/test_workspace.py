@@ -46,7 +46,7 @@ def test_an_automatic_result_is_stored_whole(
     annotator = annotators()
     review = annotator.open(phantom_folder)
     proposal = Proposal.of(phantom_analysis, review.reference)
-    review.editor.replace(proposal.box, proposal.labels, "Automatic", proposal.origin)
+    review.editor.replace(proposal.drawing, "Automatic", proposal.origin)
     annotator.autosave.flush()
     again = stored(phantom_folder, workspace)
     assert (again.status, again.source, again.method) == ("new", "automatic", "auto")

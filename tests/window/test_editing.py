@@ -126,6 +126,7 @@ def test_labels_are_added_renamed_recolored_locked_and_kept(users, drawing, monk
     monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor("#123456"))
     drawing.click("Add")
     panel = drawing.window.findChild(LabelsPanel)
+    drawing.qtbot.waitUntil(lambda: 10 in panel.rows)
     panel.rename(10)
     panel.recolor(10)
     drawing.drag(drawing.views[0], (20, 18, 10))
@@ -136,7 +137,7 @@ def test_labels_are_added_renamed_recolored_locked_and_kept(users, drawing, monk
     assert "a label is locked" in drawing.text()
     drawing.window.close()
     again = users().open(tmp_path / "scan.nii")
-    assert "<i>Zyste</i>" in again.text()
+    again.qtbot.waitUntil(lambda: "<i>Zyste</i>" in again.text())
     assert again.session.labels.style(10).color == "#123456"
 
 

@@ -2,9 +2,11 @@
 
 import operator
 from collections import defaultdict
+from concurrent.futures import BrokenExecutor
 
 import numpy as np
 
+from core.errors import DAMAGED_REMEDY, InputError
 from core.imaging.geometry import Array
 from core.io.dicom.instance import Instance
 from core.io.dicom.pixels import fetch
@@ -21,7 +23,12 @@ def read_slices(slices: list[Slice], task: Task) -> Array:
     compressed = any(instance.pixels.syntax.is_compressed for instance in places)
     decoded = task.map(operator.call, calls) if compressed else map(operator.call, calls)
     planes: dict[int, Array] = {}
-    for (instance, indices), stored in zip(places.items(), decoded, strict=True):
+    for instance, indices in places.items():
+        try:
+            stored = next(decoded)
+        except BrokenExecutor:
+            cause = "its compressed pixels, or those of the next few files, are damaged"
+            raise InputError(instance.file, cause, DAMAGED_REMEDY) from None
         task.report(len(planes) / len(slices), f"Reading {instance.description or 'DICOM'}")
         for index in indices:
             frame = slices[index].frame
