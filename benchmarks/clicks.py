@@ -92,7 +92,7 @@ def main() -> None:
         automatic = Region.WHOLE_TUMOR.select(analysis.mask.data)
         probability, nothing = analysis.segmentation.probability, np.zeros_like(automatic)
         flair, t2 = (study.by_sequence[k].load() for k in (SequenceKind.FLAIR, SequenceKind.T2))
-        sessions = {
+        sessions: dict[str, tuple[_Method, Array, Volume, Volume | None]] = {
             "network, from the automatic mask": (_network, automatic, flair, probability),
             "network, from a cleared mask": (_network, nothing, flair, probability),
             "network, from nothing, FLAIR only": (_network, nothing, flair, None),

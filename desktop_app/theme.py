@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from PySide6.QtCore import QDir
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtCore import QDir, QSize
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
 import resources
@@ -31,7 +31,14 @@ def has_icon(name: str) -> bool:
 
 @cache
 def icon(name: str) -> QIcon:
-    return QIcon(str(resources.ROOT / "icons" / f"{name}.svg"))
+    drawn = QIcon(str(resources.ROOT / "icons" / f"{name}.svg"))
+    # The style's own gray for a disabled icon is as bright as the icon on this dark a theme.
+    dimmed = drawn.pixmap(QSize(40, 40), 1.0)
+    with QPainter(dimmed) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(dimmed.rect(), QColor("#4a5463"))
+    drawn.addPixmap(dimmed, QIcon.Mode.Disabled)
+    return drawn
 
 
 def apply_theme(application: QApplication) -> None:

@@ -26,7 +26,7 @@ def resample(volume: Volume, target: Geometry, *, smooth: bool) -> Volume:
     drift[sources, range(3)] = 0
     if len(set(sources.tolist())) < 3 or drift.max() > _TOLERANCE_VOXELS:
         return Volume(_resample_oblique(volume.data, change, target.shape, smooth), target)
-    # Working in the source's memory order, on only the part that is needed, is several times faster.
+    # Working in memory order, on only the part that is needed, is several times faster.
     order = np.argsort(-np.abs(volume.data.strides)[sources], kind="stable").tolist()
     data, positions = volume.data.transpose(sources[order]), []
     for axis, new in enumerate(order):

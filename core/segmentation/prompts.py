@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from core.imaging.components import largest_component
-from core.imaging.geometry import Array
+from core.imaging.geometry import Array, Geometry
+from core.imaging.volume import Volume
 from core.segmentation.cells import VOXELS_PER_CELL, to_cells
 
 PROMPT_CHANNELS = 3 * VOXELS_PER_CELL + 8
+_PICTURE_MM = 240
+"""How wide a picture without a scale is taken to be. No measurement depends on it."""
 _PRIOR_LIMIT = 5.5
 """The logit at which a probability stored in a byte saturates."""
 
@@ -22,6 +25,24 @@ class Prompt:
 
     points: Array
     adds: bool
+
+
+def unit_spacing(grid: Geometry) -> Array:
+    """Return the spacing at which the network sees an image: 1 mm, as far as that can be told."""
+    spacing = np.ones(3) if grid.has_spacing else np.full(3, max(grid.shape) / _PICTURE_MM)
+    return np.where(np.array(grid.shape) == 1, grid.spacing, spacing)
+
+
+def standardized_like(values: Array, image: Volume) -> Array:
+    """Scale as for the automatic method, by the tissue of the whole image, skull or no skull."""
+    step = max(1, round(max(image.data.shape) / 60))
+    sample = image.data[::step, ::step, ::step].astype(np.float32)
+    floor, top = np.percentile(sample, (5, 99))
+    tissue = sample[sample > floor + 0.12 * (top - floor)]
+    low, median, high = np.percentile(tissue if tissue.size else sample, (25, 50, 75)).tolist()
+    return np.asarray(
+        (values.astype(np.float32) - median) / (1.5 * (high - low) or (top - floor) / 4 or 1.0)
+    )
 
 
 def prompted_input(

@@ -29,6 +29,7 @@ _SIZES = (64, 80)
 _BATCH = 4
 _EPISODES = 16
 _CLICKS = 5
+_SHARE_OF_PICTURES = 0.12
 _LESSONS = (
     # Its share, the sequence shown, the region wanted, and whether the automatic logits help.
     (0.52, SequenceKind.FLAIR, Depth.LESION, True),
@@ -55,9 +56,14 @@ class _Episode:
 
 
 class ClickCourse:
-    def __init__(self, examples: list[tuple[Example, Array]], rng: np.random.Generator) -> None:
-        """Each example comes with the automatic method's logits of the whole lesion."""
-        self._examples, self._rng = examples, rng
+    def __init__(
+        self,
+        examples: list[tuple[Example, Array]],
+        pictures: list[tuple[Array, Array]],
+        rng: np.random.Generator,
+    ) -> None:
+        """Take volumes with the automatic method's logits, and single slices with their masks."""
+        self._examples, self._pictures, self._rng = examples, pictures, rng
         self._noise = rng.standard_normal(4 * max(_SIZES) ** 3, dtype=np.float32)
         self._episodes: list[_Episode | None] = [None] * _EPISODES
 
@@ -116,6 +122,10 @@ class ClickCourse:
 
     def _start(self) -> _Episode:
         rng = self._rng
+        if self._pictures and rng.random() < _SHARE_OF_PICTURES:
+            picture = self._pictures[rng.integers(len(self._pictures))]
+            image, truth = (_cylinder(array) for array in picture)
+            return _Episode(image, np.ones_like(truth), None, truth, np.zeros_like(truth))
         while True:
             _, kind, depth, guided = _LESSONS[rng.choice(len(_LESSONS), p=[x[0] for x in _LESSONS])]
             index = list(SequenceKind).index(kind)
@@ -129,9 +139,9 @@ class ClickCourse:
             np.flip(array.transpose(order), flips)
             for array in (example.images[example.present[:index].sum()], example.depth, logits)
         )
-        if not guided and rng.random() < 0.12:  # A single picture is shown as a cylinder.
+        if not guided and rng.random() < 0.12:
             top = int(rng.choice(np.nonzero(levels[::4, ::4] >= Depth.LESION)[2].tolist() or [0]))
-            image, levels = (a[:, :, top : top + 1].repeat(48, 2) for a in (image, levels))
+            image, levels = (_cylinder(a[:, :, top : top + 1]) for a in (image, levels))
         image, levels = np.ascontiguousarray(image), np.ascontiguousarray(levels)
         brain, prior = levels >= Depth.BRAIN, None
         mask = np.zeros(levels.shape, bool)
@@ -170,6 +180,11 @@ class ClickCourse:
             prior = np.where(brain, cut_cube(episode.prior[None], center, size)[0], -10)
         prompts = [Prompt(p.points - (center - size // 2), p.adds) for p in episode.prompts]
         return prompted_input(image, prior, mask > 0, prompts), to_cells(truth[None])
+
+
+def _cylinder(picture: Array) -> Array:
+    """A single slice is shown to the network as a cylinder."""
+    return picture.repeat(_SIZES[0], 2)
 
 
 def _apply(episode: _Episode, center: Array, logits: Array) -> None:

@@ -3,11 +3,15 @@
 import numpy as np
 
 from core.errors import InputError
+from core.imaging.geometry import Array
 from core.imaging.labels import Region, regions_told_by
-from core.imaging.masks import load_mask
+from core.imaging.masks import load_mask, place_mask
 from core.imaging.resampling import resample
-from core.imaging.study import SequenceKind, Study
+from core.imaging.study import SequenceKind, Series, Study
 from core.preprocessing.preparation import prepare
+from core.segmentation.network import MODEL, region_logits
+from core.segmentation.prompts import standardized_like, unit_spacing
+from core.task import UNATTENDED
 from core.training.patches import Depth, Example
 
 _DEPTHS = {
@@ -18,11 +22,8 @@ _DEPTHS = {
 
 
 def example_of(study: Study) -> Example:
-    if len(study.masks) != 1:
-        cause = f"it has {len(study.masks)} masks"
-        raise InputError(study.name, cause, "Give each case one, named like CASE_seg.nii.gz.")
     prepared = prepare(study)
-    mask = resample(load_mask(study.masks[0]), prepared.geometry, smooth=False).data
+    mask = resample(load_mask(_only_mask(study)), prepared.geometry, smooth=False).data
     study.release()  # The full-size scans of a whole cohort would not fit in memory.
     depth = prepared.brain.astype(np.uint8)
     for region, level in _DEPTHS.items():
@@ -33,3 +34,26 @@ def example_of(study: Study) -> Example:
         depth,
         has_parts=Region.TUMOR_CORE in regions_told_by(mask),
     )
+
+
+def click_example_of(study: Study) -> tuple[Example, Array]:
+    """Return a case with the default method's logits of the whole lesion."""
+    logits = region_logits(prepare(study), UNATTENDED, MODEL)[0].astype(np.float16)
+    return example_of(study), logits
+
+
+def picture_example_of(study: Study) -> tuple[Array, Array]:
+    """Return a single slice as the smart click sees it, and where its lesion is."""
+    image = study.series[0].load()
+    grid = image.geometry.respaced(unit_spacing(image.geometry))
+    mask = resample(place_mask(_only_mask(study), study.series[0]), grid, smooth=False).data
+    values = standardized_like(resample(image, grid, smooth=True).data, image)
+    study.release()
+    return values.astype(np.float16), Region.WHOLE_TUMOR.select(mask)
+
+
+def _only_mask(study: Study) -> Series:
+    if len(study.masks) != 1:
+        cause = f"it has {len(study.masks)} masks"
+        raise InputError(study.name, cause, "Give each case one, named like CASE_seg.nii.gz.")
+    return study.masks[0]

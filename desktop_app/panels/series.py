@@ -45,8 +45,12 @@ class _SeriesCard(Card):
         self.sequence.addItems([kind.caption if kind else "Other" for kind in _CHOICES])
         self.sequence.setToolTip("The sequence as which this series is analyzed")
         matrix, spacing = wording.grid(series.geometry)
-        head = row(self.title, STRETCH, self.sequence)
-        details = column(head, ElidedLabel(spacing, "muted"), spacing=0)
+        steps = series.geometry.spacing
+        brief = " x ".join(dict.fromkeys(f"{step:.2g}" for step in (steps.min(), steps.max())))
+        brief = f"{brief} mm" if series.geometry.has_spacing else matrix
+        details = column(
+            self.title, row(self.sequence, ElidedLabel(brief, "muted"), STRETCH), spacing=3
+        )
         super().__init__(row(self.picture, details, spacing=8, margin=4), show)
         more = f", first of {series.time_points} time points" if series.time_points > 1 else ""
         self.summary = f"{matrix}, {spacing}{more}"

@@ -35,9 +35,11 @@ class Scan:
         values = sample.data.astype(np.float32)
         low, high = float(values.min()), float(values.max())
         if (values > low).any() and not (series.is_picture and volume.data.dtype == np.uint8):
-            typical, bright = np.percentile(values[values > low], (50, 99.8))
+            typical, most, bright = np.percentile(values[values > low], (50, 98.5, 99.8))
             low = float(np.percentile(values, 0.5))
-            high = low + max(1.12 * (bright - low), 1.6 * (typical - low))
+            # A lesion should not saturate, but vessels after contrast may.
+            lesion = min(1.12 * (bright - low), max(3 * (typical - low), 1.3 * (most - low)))
+            high = low + max(lesion, 1.6 * (typical - low))
         box = None if volume.geometry.is_slice else bounding_box(values > low + 0.1 * (high - low))
         content = sample.geometry.cropped(box) if box else volume.geometry
         if (content.shape * content.spacing).max() < _SMALLEST_CONTENT_MM:

@@ -13,7 +13,13 @@ from core.imaging.resampling import resample
 from core.imaging.volume import Volume, trimmed
 from core.review.editor import Edit
 from core.segmentation.cells import SIZE_MULTIPLE, from_cells
-from core.segmentation.prompts import Prompt, flipped_voxels, prompted_input
+from core.segmentation.prompts import (
+    Prompt,
+    flipped_voxels,
+    prompted_input,
+    standardized_like,
+    unit_spacing,
+)
 from core.segmentation.runtime import load_model
 
 MODEL = resources.ROOT / "models" / "clicks.onnx"
@@ -21,8 +27,6 @@ MODEL = resources.ROOT / "models" / "clicks.onnx"
 _REACH_MM = 112
 """The side of the cube around a click in which it can change the mask."""
 _CYLINDER_MM = 32
-_PICTURE_MM = 240
-"""How wide a picture without a scale is taken to be. It only sets the size of the cube."""
 _MOST_POINTS = 8
 _MOST_EARLIER = 4
 
@@ -55,7 +59,9 @@ def smart_click(
         prior = levels[sample(probability, smooth=False)]
     inside = table[sample(mask, smooth=False)]
     local = [indexed(prompt) for prompt in prompts[-1 - _MOST_EARLIER :]]
-    cells = prompted_input(_standardized(sample(image, smooth=True), image), prior, inside, local)
+    cells = prompted_input(
+        standardized_like(sample(image, smooth=True), image), prior, inside, local
+    )
     logits = from_cells(load_model(MODEL).run(None, {"cells": cells[None]})[0][0])[0]
     if flat_axis is not None:
         logits, inside = (a.take([_CYLINDER_MM // 2], flat_axis) for a in (logits, inside))
@@ -72,10 +78,8 @@ def _labels_meant(label: int) -> tuple[int, ...]:
 
 def _cube(own: Geometry, center: Array) -> tuple[Geometry, int | None]:
     """Return a grid of 1 mm voxels around ``center``, and the thin axis of a single slice."""
-    spacing = np.ones(3) if own.has_spacing else np.full(3, max(own.shape) / _PICTURE_MM)
+    spacing = unit_spacing(own)
     flat_axis = own.shape.index(1) if own.is_slice else None
-    if flat_axis is not None:
-        spacing[flat_axis] = own.spacing[flat_axis]
     grid = own if np.allclose(own.spacing, spacing, rtol=0.1) else own.respaced(spacing)
     box = []
     for place, size in zip(grid.nearest_voxel(center), grid.shape, strict=True):
@@ -83,18 +87,6 @@ def _cube(own: Geometry, center: Array) -> tuple[Geometry, int | None]:
         start = max(min(place - side // 2, size - side), 0)
         box.append(slice(start, start + side))
     return grid.cropped(tuple(box)), flat_axis
-
-
-def _standardized(values: Array, image: Volume) -> Array:
-    """Scale as for the automatic method, by the tissue of the whole image, skull or no skull."""
-    step = max(1, round(max(image.data.shape) / 60))
-    sample = image.data[::step, ::step, ::step].astype(np.float32)
-    floor, top = np.percentile(sample, (5, 99))
-    tissue = sample[sample > floor + 0.12 * (top - floor)]
-    low, median, high = np.percentile(tissue if tissue.size else sample, (25, 50, 75)).tolist()
-    return np.asarray(
-        (values.astype(np.float32) - median) / (1.5 * (high - low) or (top - floor) / 4 or 1.0)
-    )
 
 
 def _on_own_grid(flipped: Volume, mask: Volume, table: Array, label: int, *, adds: bool) -> Edit:
