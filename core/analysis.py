@@ -1,8 +1,12 @@
 """The one pipeline: study, prepared study, mask, findings."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from core.classification.answer import Classification
 from core.errors import InputError, NotAnalyzable
 from core.imaging.labels import LABEL_NAMES, labels_in, regions_told_by
 from core.imaging.masks import place_mask
@@ -12,15 +16,19 @@ from core.imaging.volume import Volume
 from core.measurement.findings import Findings, measure
 from core.preprocessing.intensity import SPREAD_IN_DEVIATIONS
 from core.preprocessing.preparation import PreparedStudy, prepare
-from core.segmentation.methods import DEFAULT_METHOD, METHODS
-from core.segmentation.segmenter import Segmentation
+from core.segmentation import published
+from core.segmentation.methods import DEFAULT_METHOD, GIVEN_MASK, METHODS, PAPERS, method_named
+from core.segmentation.segmenter import Segmentation, Segmenter
+from core.segmentation.working import WorkingScan, clearest_series, from_prepared, from_series
 from core.symmetry.asymmetry import asymmetry_map
 from core.symmetry.midplane import estimate_midplane
 from core.symmetry.plane import Plane
 from core.task import UNATTENDED, Task
 
-GIVEN_MASK = "mask"
-"""The method's name when a mask was measured and not made."""
+if TYPE_CHECKING:
+    from core.classification.stored import StoredClassifier
+
+__all__ = ["GIVEN_MASK", "Analysis", "analyze", "describe"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +44,18 @@ class Analysis:
     asymmetry: Volume | None
     """In standard deviations of the brain's intensities, on a grid of its own."""
     given_mask: Series | None = None
+    classification: Classification | None = None
+    """None unless the method has a classifier, or one was given."""
 
     @property
     def mask(self) -> Volume:
         return self.segmentation.mask
+
+    @property
+    def sequences(self) -> tuple[SequenceKind, ...]:
+        """Those that were analyzed."""
+        read = self.segmentation.sequences
+        return tuple(self.study.by_sequence) if read is None else read
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -51,22 +67,38 @@ def analyze(
     *,
     method: str = DEFAULT_METHOD,
     mask: Series | None = None,
+    parameters: Mapping[str, float] = {},
+    classifier: Path | None = None,
     task: Task = UNATTENDED,
 ) -> Analysis:
-    """Segment ``study`` and measure the result, or measure ``mask`` on it instead."""
-    if method not in METHODS:
-        raise InputError(method, "no such method", f"Choose from {', '.join(METHODS)}.")
+    """Segment ``study`` and measure the result, or measure ``mask`` on it instead.
+
+    ``parameters`` are the method's. ``classifier`` is a file from ``falx train classifier``, which
+    answers in place of the method's own.
+    """
+    row = method_named(method)
+    row.settings(parameters)
+    model = classifier and _load_classifier(Path(classifier))
     study = _load_sequences(study, task.part(0, 0.1))
+    scan = None
     if mask:
         reference = _reference_for(mask, study)
         given = _given(mask, reference, task.part(0.1, 0.3))
         analysis = describe(study, GIVEN_MASK, reference, given, task.part(0.3, 1))
-        return replace(analysis, given_mask=mask)
-    prepared = prepare(study, task.part(0.1, 0.25))
-    segmentation = METHODS[method].segment(prepared, task.part(0.25, 0.8))
-    native = resample(segmentation.mask, prepared.reference.geometry, smooth=False)
-    segmentation = replace(segmentation, mask=native)
-    return _complete(study, method, prepared.reference, segmentation, prepared, task.part(0.8, 1))
+        analysis = replace(analysis, given_mask=mask)
+    elif row.prefilter:
+        analysis, scan = _by_published_method(study, method, parameters, task.part(0.1, 0.9))
+    else:
+        prepared = prepare(study, task.part(0.1, 0.25))
+        segmenter: Segmenter = row.load()
+        native = _on_reference(segmenter(prepared, task.part(0.25, 0.8)), prepared.reference)
+        analysis = _complete(study, method, prepared.reference, native, prepared, task.part(0.8, 1))
+    if not model and analysis.method not in PAPERS:
+        return analysis
+    source = classifier and Path(classifier).name
+    return replace(
+        analysis, classification=_classify(analysis, scan, model, source, task.part(1, 1))
+    )
 
 
 def describe(
@@ -79,6 +111,68 @@ def describe(
     return _complete(study, method, reference, segmentation, prepared, task.part(0.5, 1))
 
 
+def _on_reference(segmentation: Segmentation, reference: Series) -> Segmentation:
+    return replace(segmentation, mask=resample(segmentation.mask, reference.geometry, smooth=False))
+
+
+def _by_published_method(
+    study: Study, method: str, parameters: Mapping[str, float], task: Task
+) -> tuple[Analysis, WorkingScan]:
+    """Use all sequences if they are stripped and aligned, and else the clearest one alone."""
+    series, prepared = clearest_series(study), None
+    with suppress(NotAnalyzable):
+        prepared = prepare(study, task.part(0, 0.2))
+    if prepared:
+        reference = prepared.reference
+        midplane = _midplane(study, reference, prepared, task.part(0.2, 0.35))
+        scan = from_prepared(prepared, series, midplane)
+    else:
+        reference, scan = series, from_series(series, task.part(0.2, 0.35))
+        midplane = scan.placed_midplane
+    found = published.segment(scan, prepared, METHODS[method], parameters, task.part(0.35, 0.8))
+    found = _on_reference(found, reference)
+    analysis = _measured(study, method, reference, found, prepared, midplane, task.part(0.8, 1))
+    if not prepared:
+        brain = Volume(scan.brain, scan.geometry)
+        analysis = replace(analysis, brain=brain, asymmetry=_asymmetry_alone(scan))
+    return analysis, scan
+
+
+def _asymmetry_alone(scan: WorkingScan) -> Volume | None:
+    if not scan.midplane:
+        return None
+    level, spread = scan.scale
+    departure = scan.asymmetry((scan.head - level) * scan.brain)
+    return Volume(departure * (SPREAD_IN_DEVIATIONS / spread), scan.geometry)
+
+
+def _load_classifier(file: Path) -> "StoredClassifier":
+    from core.classification.stored import load_classifier  # Deferred: loads scikit-image.
+
+    return load_classifier(file)
+
+
+def _classify(
+    analysis: Analysis,
+    scan: WorkingScan | None,
+    model: "StoredClassifier | None",
+    source: str | None,
+    task: Task,
+) -> Classification:
+    from core.classification import cases, stored  # Deferred: they load scikit-image.
+
+    model = model or stored.load_classifier(stored.shipped_file(analysis.method))
+    known = [s for kind, s in analysis.study.by_sequence.items() if kind in model.card.sequences]
+    series = clearest_series(
+        replace(analysis.study, series=tuple(known)) if known else analysis.study
+    )
+    try:
+        scan = scan if scan and scan.series is series else from_series(series, task)
+    except NotAnalyzable as error:
+        return Classification(model.card.paper, source, {}, error.cause)
+    return cases.classify(scan, model, source, task)
+
+
 def _complete(
     study: Study,
     method: str,
@@ -87,15 +181,33 @@ def _complete(
     prepared: PreparedStudy | None,
     task: Task,
 ) -> Analysis:
+    midplane = _midplane(study, reference, prepared, task.part(0, 0.4))
+    return _measured(study, method, reference, segmentation, prepared, midplane, task.part(0.4, 1))
+
+
+def _midplane(
+    study: Study, reference: Series, prepared: PreparedStudy | None, task: Task
+) -> Plane | None:
     task.report(0, "Finding the midplane")
-    midplane = estimate_midplane(_head(study, reference, prepared).load(task))
-    task.report(0.4, "Comparing the hemispheres")
+    return estimate_midplane(_head(study, reference, prepared).load(task))
+
+
+def _measured(
+    study: Study,
+    method: str,
+    reference: Series,
+    segmentation: Segmentation,
+    prepared: PreparedStudy | None,
+    midplane: Plane | None,
+    task: Task,
+) -> Analysis:
+    task.report(0, "Comparing the hemispheres")
     brain = prepared and Volume(prepared.brain, prepared.geometry)
     asymmetry = None
     if prepared and brain and midplane:
         departure = asymmetry_map(prepared.images.values(), brain, midplane)
         asymmetry = Volume(departure.data * SPREAD_IN_DEVIATIONS, departure.geometry)
-    task.report(0.8, "Measuring")
+    task.report(0.7, "Measuring")
     findings = measure(segmentation.mask, segmentation.regions, midplane)
     return Analysis(study, method, reference, segmentation, findings, midplane, brain, asymmetry)
 

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from core.analysis import Analysis
+from core.classification.answer import Classification
 from core.imaging.geometry import Point
 from core.imaging.labels import Region
 from core.imaging.resampling import resample
 from core.io import nifti, pictures
 from core.io.writing import write_files
 from core.measurement.findings import Findings, Lesion
+from core.reporting import wording
 
 FORMAT_VERSION = 1
 _FILES = ("segmentation.nii.gz", "segmentation.png", "brain_mask.nii.gz", "asymmetry.nii.gz")
@@ -50,9 +52,10 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "method": analysis.method,
+        "parameters": dict(analysis.segmentation.parameters),
         "model": analysis.segmentation.model,
         "synthetic": analysis.study.is_synthetic,
-        "sequences": [kind.value for kind in analysis.study.by_sequence],
+        "sequences": [kind.value for kind in analysis.sequences],
         "reference_series": analysis.reference.name,
         "lesion_found": findings.lesion_found,
         "side": findings.side and findings.side.value,
@@ -65,8 +68,21 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         ],
         "midplane": midplane
         and {"point_ras_mm": _point(midplane.point), "normal": _point(midplane.normal, 5)},
-        "classification": {"abnormal_probability": None, "tumor_type": None},
+        "classification": _classification(analysis.classification),
         "warnings": list(analysis.warnings),
+    }
+
+
+def _classification(answer: Classification | None) -> dict[str, Any]:
+    if not answer:
+        return {"abnormal_probability": None, "tumor_type": None}
+    return {
+        "abnormal_probability": _rounded(answer.abnormal_probability),
+        "tumor_type": None,
+        "classifier": answer.source or answer.paper,
+        "label": answer.label,
+        "probabilities": {label: _rounded(p) for label, p in answer.probabilities.items()},
+        "summary": wording.classification(answer),
     }
 
 

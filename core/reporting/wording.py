@@ -1,13 +1,21 @@
 """Findings in words, the same in the window and on the command line."""
 
-from core.analysis import GIVEN_MASK, Analysis
-from core.imaging.geometry import Geometry
-from core.measurement.findings import Findings, Lesion, Side
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from core.segmentation.methods import GIVEN_MASK
+
+if TYPE_CHECKING:  # The window imports this module before its first image, and SciPy only after.
+    from core.analysis import Analysis
+    from core.classification.answer import Classification
+    from core.imaging.geometry import Geometry
+    from core.measurement.findings import Findings, Lesion
 
 DISCLAIMER = "Research software, not a medical device"
 NOT_DETERMINED = "not determined"
 
-_SIDES = {Side.LEFT: "left", Side.RIGHT: "right", Side.BILATERAL: "both sides"}
+_SIDES = {"left": "left", "right": "right", "bilateral": "both sides"}
 
 
 def headline(findings: Findings) -> str:
@@ -22,10 +30,21 @@ def basis(analysis: Analysis) -> str:
     """Say where the mask comes from, and what an empty one means."""
     if analysis.method == GIVEN_MASK:
         return "Measured from the given mask."
-    names = ", ".join(kind.caption for kind in analysis.study.by_sequence)
+    names = ", ".join(kind.caption for kind in analysis.sequences) or analysis.reference.name
     if analysis.findings.lesion_found:
         return f"Outlined automatically on {names}."
     return f"Searched {names} for glioma-like lesions. This does not exclude disease."
+
+
+def classification(answer: Classification) -> str:
+    """Give a shipped classifier's answer in fixed words, and a user's in the user's own."""
+    if answer.label is None:
+        return f"Not classified: {answer.obstacle}"
+    if answer.source:
+        return f"{answer.label} (probability {answer.probabilities[answer.label]:.2f}, {answer.source})"
+    probability = answer.abnormal_probability or 0.0
+    verdict = "Abnormal" if probability >= 0.5 else "No abnormality found"
+    return f"{verdict} (probability of abnormality {probability:.2f})"
 
 
 def milliliters(value: float) -> str:

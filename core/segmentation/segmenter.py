@@ -1,10 +1,12 @@
 """What every segmentation method takes and gives."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from core.imaging.geometry import Point
 from core.imaging.labels import Region
+from core.imaging.study import SequenceKind
 from core.imaging.volume import Volume
 from core.preprocessing.preparation import PreparedStudy
 from core.task import Task
@@ -19,6 +21,16 @@ class Candidate:
 
 
 @dataclass(frozen=True, eq=False)
+class Stage:
+    """What one step of a method made, on a grid of its own."""
+
+    name: str
+    volume: Volume
+    is_labels: bool
+    """True for a map of numbered classes, False for an image."""
+
+
+@dataclass(frozen=True, eq=False)
 class Segmentation:
     mask: Volume
     regions: frozenset[Region]
@@ -28,6 +40,10 @@ class Segmentation:
     warnings: tuple[str, ...] = ()
     probability: Volume | None = None
     """Of each voxel being lesion, from 0 to 255, on a grid of its own; if the method has one."""
+    stages: tuple[Stage, ...] = ()
+    sequences: tuple[SequenceKind, ...] | None = None
+    """Those that the method read, if it may not have read all of the study's."""
+    parameters: Mapping[str, float] = field(default_factory=dict)
 
 
 class Segmenter(Protocol):

@@ -1,0 +1,1 @@
+"""The papers' classifiers: scikit-learn estimators to fit, plain arrays to ship."""

@@ -1,0 +1,1 @@
+"""Texture, intensity and shape, as named numbers."""

@@ -1,0 +1,1 @@
+"""Population methods that minimize a function, behind one vectorized and seeded call."""
