@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from core.analysis import Analysis, analyze
 from core.errors import InputError, NotAnalyzable
@@ -10,7 +11,20 @@ from core.io.catalog import scan
 from core.io.masks import scan_mask
 from core.reporting import results
 
-__all__ = ["InputError", "NotAnalyzable", "analyze", "open_mask", "open_study", "save"]
+if TYPE_CHECKING:
+    from core.evaluation.experiments.report import Report
+    from core.reporting.features import Features
+
+__all__ = [
+    "InputError",
+    "NotAnalyzable",
+    "analyze",
+    "features",
+    "open_mask",
+    "open_study",
+    "reproduce",
+    "save",
+]
 
 _Path = str | PathLike[str]
 
@@ -30,3 +44,17 @@ def open_mask(path: _Path) -> Series:
 def save(analysis: Analysis, folder: _Path) -> list[Path]:
     """Write the files that ``falx analyze`` writes, and return their paths."""
     return results.save(analysis, Path(folder))
+
+
+def features(analysis: Analysis) -> "Features":
+    """Return the texture, hemisphere and shape features of an analysis."""
+    from core.reporting.features import extract_features  # Deferred: loads scikit-image.
+
+    return extract_features(analysis)
+
+
+def reproduce(paper: str, path: _Path, *, repeats: int = 1) -> "Report":
+    """Return the tables and figures that ``falx reproduce`` writes."""
+    from core.evaluation.experiments.lab import run_experiment  # Deferred: loads scikit-learn.
+
+    return run_experiment(paper, Path(path), repeats=repeats)

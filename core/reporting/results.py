@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +19,31 @@ from core.measurement.findings import Findings, Lesion
 from core.reporting import wording
 
 FORMAT_VERSION = 1
-_FILES = ("segmentation.nii.gz", "segmentation.png", "brain_mask.nii.gz", "asymmetry.nii.gz")
+_FILES = (
+    "segmentation.nii.gz",
+    "segmentation.png",
+    "brain_mask.nii.gz",
+    "asymmetry.nii.gz",
+    "features.csv",
+)
 
 
-def save(analysis: Analysis, folder: Path, *, more: Mapping[str, Any] = {}) -> list[Path]:
+def save(
+    analysis: Analysis, folder: Path, *, more: Mapping[str, Any] = {}, features: bool = False
+) -> list[Path]:
     """Write the mask, the maps and ``result.json``, to which ``more`` adds entries."""
     sources = [series.source for series in (*analysis.study.series, analysis.given_mask) if series]
     is_rerun = (folder / "result.json").exists()
     if not is_rerun:  # A mask that Falx did not write is someone's work.
         sources += (mask.source for mask in analysis.study.masks)
-    return write_files(
-        folder, _files(analysis, more), sources=sources, outdated=_FILES if is_rerun else ()
-    )
+    files = chain(_files(analysis, more), _features_file(analysis) if features else ())
+    return write_files(folder, files, sources=sources, outdated=_FILES if is_rerun else ())
+
+
+def _features_file(analysis: Analysis) -> Iterator[tuple[str, bytes]]:
+    from core.reporting.features import extract_features  # Deferred: loads scikit-image.
+
+    yield "features.csv", extract_features(analysis).csv()
 
 
 def _files(analysis: Analysis, more: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:

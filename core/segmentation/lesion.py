@@ -22,7 +22,6 @@ _FLOOR, _CEILING = -0.2, 3.0
 class _Rule:
     """How a lesion shows in a sequence. Contrasts are in spreads of the brain's intensities."""
 
-    sign: float
     mirror_weight: float
     """How much brightness on the other side excuses brightness here. Fluid is bright on T2."""
     least: float
@@ -30,18 +29,20 @@ class _Rule:
 
 
 _RULES = {
-    SequenceKind.FLAIR: _Rule(1, 0.3, 0.6),
-    SequenceKind.T2: _Rule(1, 0.8, 0.9),
-    SequenceKind.T1CE: _Rule(1, 0.5, 0.6),
-    SequenceKind.T1: _Rule(-1, 1.0, 0.8),
-    None: _Rule(1, 0.5, 0.6),
+    SequenceKind.FLAIR: _Rule(0.3, 0.6),
+    SequenceKind.T2: _Rule(0.8, 0.9),
+    SequenceKind.T1CE: _Rule(0.5, 0.6),
+    SequenceKind.T1: _Rule(1.0, 0.8),
+    None: _Rule(0.5, 0.6),
 }
 
 
 def contrast(filtered: Array, scan: WorkingScan) -> Array:
     """Return how far each voxel departs from typical brain, in the direction that lesions do."""
     level, spread = scan.scale
-    values = (filtered - level) * np.float32(_RULES[scan.series.sequence].sign / spread)
+    values = (filtered - level) / np.float32(spread)
+    if scan.series.sequence is SequenceKind.T1:  # A lesion is dark, but not as dark as fluid.
+        values = 2 * np.minimum(-values, 2 * (values + 1.3))
     if scan.t2 is not None:  # Cortex and artifacts are bright on FLAIR alone, a lesion on both.
         values += 0.5 * (np.clip(scan.t2, -0.5, 1) - 0.5) * np.clip(2 * values, 0, 1)
     return np.asarray(np.clip(values, _FLOOR, _CEILING) * scan.brain, np.float32)

@@ -18,15 +18,24 @@ def run(arguments: Namespace) -> None:
         study = (catalog.without(mask) if mask else catalog).only_study()
         for assignment in arguments.sequence:
             study = _assign(study, assignment)
-        analysis = analyze(study, method=arguments.method, mask=mask, task=task.part(0.05, 0.95))
+        analysis = analyze(
+            study,
+            method=arguments.method,
+            mask=mask,
+            parameters=dict(arguments.parameter),
+            classifier=arguments.classifier,
+            task=task.part(0.05, 0.95),
+        )
         task.report(0.95, "Writing")
-        results.save(analysis, arguments.out)
+        results.save(analysis, arguments.out, features=arguments.features)
     warn(analysis.warnings)
     findings = analysis.findings
     print(f"{wording.headline(findings)}. {wording.basis(analysis)}")
     print_table(
         [[r.caption, wording.size(count, findings)] for r, count in findings.voxels.items()]
     )
+    if analysis.classification:
+        print(printable(f"Classifier: {wording.classification(analysis.classification)}"))
     print(printable(f"Written to {arguments.out}"))
 
 

@@ -6,7 +6,7 @@ from argparse import RawDescriptionHelpFormatter as RawFormatter
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.segmentation.methods import DEFAULT_METHOD, METHODS
+from core.segmentation.methods import DEFAULT_METHOD, METHODS, PAPERS
 
 _COMMANDS = {
     "demo": "open a synthetic study in the window",
@@ -15,7 +15,8 @@ _COMMANDS = {
     "analyze": "segment and measure one case",
     "export": "write a case's reviewed mask and findings, or a data set of accepted cases",
     "evaluate": "score masks against reference masks",
-    "train": "train the segmentation network",
+    "train": "train the segmentation network, or a paper's classifier",
+    "reproduce": "rerun a paper's tables and figures on labeled images",
 }
 
 
@@ -24,8 +25,11 @@ def parse(argv: Sequence[str]) -> Namespace:
         parser = ArgumentParser(f"falx {argv[0]}", description=_COMMANDS[argv[0]].capitalize())
         parser.set_defaults(module=argv[0])
         _OPTIONS[argv[0]](parser)
-        return parser.parse_intermixed_args(argv[1:])
-    listing = "\n".join(f"  falx {name:10}{summary}" for name, summary in _COMMANDS.items())
+        arguments = parser.parse_intermixed_args(argv[1:])
+        if argv[0] == "train" and arguments.model == "classifier":
+            arguments.module = "train_classifier"
+        return arguments
+    listing = "\n".join(f"  falx {name:11}{summary}" for name, summary in _COMMANDS.items())
     parser = ArgumentParser(
         "falx",
         description="Review brain-tumor MRI. Without a command, opens PATH in the window.",
@@ -54,6 +58,14 @@ def _millimeters(text: str) -> float:
     if not 0.001 <= value <= 1000:
         raise ArgumentTypeError(f"{text!r} is not a length from 0.001 to 1000 mm")
     return value
+
+
+def _setting(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip().lower(), float(value.replace(",", "."))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not like clusters=4") from None
 
 
 def _inputs(parser: ArgumentParser, count: str = "+") -> None:
@@ -96,6 +108,20 @@ def _convert(parser: ArgumentParser) -> None:
 def _analyze(parser: ArgumentParser) -> None:
     _convert(parser)
     parser.add_argument("--method", type=str.lower, choices=METHODS, default=DEFAULT_METHOD)
+    specs = {spec.name: spec for method in METHODS.values() for spec in method.parameters}
+    parser.add_argument(
+        "--parameter",
+        action="append",
+        type=_setting,
+        default=[],
+        metavar="NAME=VALUE",
+        help="set one of the method's own: "
+        + ", ".join(f"{s.name} ({s.minimum:g} to {s.maximum:g})" for s in specs.values()),
+    )
+    parser.add_argument(
+        "--classifier", type=Path, metavar="FILE", help="one from 'falx train classifier'"
+    )
+    parser.add_argument("--features", action="store_true", help="also write features.csv")
     parser.add_argument("--mask", type=Path, metavar="FILE", help="measure this mask instead")
     parser.add_argument(
         "--sequence",
@@ -125,11 +151,40 @@ def _evaluate(parser: ArgumentParser) -> None:
 
 
 def _train(parser: ArgumentParser) -> None:
-    parser.add_argument("model", choices=["segmentation"])
+    parser.add_argument("model", choices=["segmentation", "classifier"])
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="labeled cases")
     _output(parser)
-    parser.add_argument("--steps", type=int, default=7500, help="default: %(default)s")
-    parser.add_argument("--threads", type=int, help="default: all cores")
+    network, classifier = map(parser.add_argument_group, ("segmentation", "classifier"))
+    network.add_argument("--steps", type=int, default=7500, help="default: %(default)s")
+    network.add_argument("--threads", type=int, help="default: all cores")
+    classifier.add_argument(
+        "--method", type=str.lower, choices=PAPERS, default="mvo", help="default: %(default)s"
+    )
+    classifier.add_argument(
+        "--variant",
+        type=str.lower,
+        metavar="NAME",
+        help="an optimizer or a classifier that the paper compares with, such as pso or svm",
+    )
+    _label_column(parser)
+
+
+def _label_column(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--label-column", metavar="NAME", help="the table's column of classes; default: label"
+    )
+
+
+def _reproduce(parser: ArgumentParser) -> None:
+    parser.add_argument("paper", type=str.lower, choices=[*PAPERS, "all"])
+    parser.add_argument(
+        "path", type=Path, metavar="PATH", help="a folder for each class, or a labels.csv"
+    )
+    _output(parser)
+    parser.add_argument(
+        "--repeats", type=int, default=1, help="of the five-fold cross-validation; default: 1"
+    )
+    _label_column(parser)
 
 
 _OPTIONS = {
@@ -140,4 +195,5 @@ _OPTIONS = {
     "export": _export,
     "evaluate": _evaluate,
     "train": _train,
+    "reproduce": _reproduce,
 }
