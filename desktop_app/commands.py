@@ -126,6 +126,10 @@ def _case_step(name: str, keys: str, step: int) -> Command:
     return Command(name, f"{name.capitalize()} case", keys, run, _has_list)
 
 
+def _stage_step(text: str, keys: str, step: int) -> Command:
+    return Command(text, text, keys, lambda w: w.session.methods.step_stage(step))
+
+
 def _interpolate(window: MainWindow) -> None:
     if cut := window.viewer.active_view.cut:
         window.editing.reshape("Interpolate", lambda selection: selection.interpolate(cut.axis))
@@ -268,7 +272,6 @@ MENUS: dict[str, list[list[Command]]] = {
             ),
         ],
         [
-            Command("analyze", "Analyze again", "F5", lambda w: w.loader.analyze()),
             Command(
                 "spacing",
                 "Set picture scale…",
@@ -278,6 +281,14 @@ MENUS: dict[str, list[list[Command]]] = {
             ),
             Command("cancel", "Cancel", "Esc", lambda w: w.cancel(), _always),
         ],
+    ],
+    "Methods": [
+        [
+            Command("analyze", "Analyze again", "F5", lambda w: w.loader.analyze()),
+            _stage_step("Next stage", ".", 1),
+            _stage_step("Previous stage", ",", -1),
+        ],
+        [Command("lab", "Lab…", "Ctrl+L", lambda w: w.dialogs.show_lab(), _always)],
     ],
     "Help": [[Command("keys", "Shortcuts", "? F1", lambda w: w.dialogs.show_shortcuts(), _always)]],
 }

@@ -23,6 +23,7 @@ from core.task import Task
 from desktop_app.flows.loading import Loader
 from desktop_app.flows.opening import Opener
 from desktop_app.flows.verdicts import Verdicts
+from desktop_app.panels.lab import Lab
 from desktop_app.panels.shortcuts import ShortcutSheet
 from desktop_app.state.session import Session
 
@@ -137,6 +138,11 @@ class Dialogs:
         box.setText(f"Some edits are not saved, and closing would lose them.\n\n{failure}")
         box.setDefaultButton(kinds.Cancel)
         return box.exec() == kinds.Discard
+
+    def show_lab(self) -> None:
+        lab = self._window.findChild(Lab) or Lab(self._window, self._session)
+        lab.show()
+        lab.raise_()
 
     def show_shortcuts(self) -> None:
         ShortcutSheet(self._window).show()

@@ -16,9 +16,11 @@ from desktop_app.flows.opening import Opener
 from desktop_app.flows.verdicts import Verdicts
 from desktop_app.panels.banner import Banner
 from desktop_app.panels.edit import EditPanel
+from desktop_app.panels.features import FeaturesPanel
 from desktop_app.panels.findings import FindingsPanel
 from desktop_app.panels.identity import IdentityBar
 from desktop_app.panels.legend import Legend
+from desktop_app.panels.method import MethodPanel
 from desktop_app.panels.parts import Frame, column
 from desktop_app.panels.series import SeriesPanel
 from desktop_app.panels.status import StatusBar
@@ -84,6 +86,8 @@ class MainWindow(QMainWindow):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.addTab(FindingsPanel(session, self.loader.analyze), "Findings")
         self.tabs.addTab(edit := EditPanel(session, self.toolbox, self.commands), "Edit")
+        self.tabs.addTab(MethodPanel(session, self.loader.analyze), "Method")
+        self.tabs.addTab(FeaturesPanel(session), "Features")
         self.toolbox.editing_chosen.connect(lambda: self.tabs.setCurrentWidget(edit))
         verdict = VerdictPanel(session.case, self.commands, self.verdicts.set_note)
         right = Frame(column(self.tabs, verdict, spacing=0, grow=0), "side")

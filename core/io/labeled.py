@@ -109,7 +109,7 @@ def _first(row: Row, columns: Sequence[str]) -> str:
 
 def _existing(table: Path, row: Row, name: str) -> Path:
     file = table.parent / name.replace("\\", "/")
-    if not name or not os.path.exists(file):  # noqa: PTH110 (Path.exists raises on a long name.)
+    if not name or not os.path.exists(file):
         cause = f"line {row.line} names " + (f"{name}, which does not exist" if name else "no file")
         remedy = "In a column named file, give each path from the table's own folder."
         raise InputError(table, cause, remedy)

@@ -56,12 +56,19 @@ class Draft:
                 for center, volume_ml in origin.candidates
                 if not mask.data[mask.geometry.nearest_voxel(center)]
             )
-            found = Segmentation(mask, self.regions, open_foci, origin.model, origin.warnings)
-        if (
-            earlier is None
-            or earlier.method != self.method
-            or earlier.reference.voxels is not self.reference.voxels
-        ):
-            return describe(study, self.method, self.reference, found, task)
-        findings = measure(mask, self.regions, earlier.midplane)
-        return replace(earlier, study=study, segmentation=found, findings=findings)
+            found = replace(
+                found,
+                candidates=open_foci,
+                model=origin.model,
+                warnings=origin.warnings,
+                sequences=origin.sequences,
+                parameters=origin.parameters,
+            )
+        if earlier and earlier.reference.voxels is self.reference.voxels:
+            findings = measure(mask, self.regions, earlier.midplane)
+            analysis = replace(
+                earlier, study=study, method=self.method, segmentation=found, findings=findings
+            )
+        else:
+            analysis = describe(study, self.method, self.reference, found, task)
+        return replace(analysis, classification=origin.classification if origin else None)

@@ -1,12 +1,15 @@
 """A step's origin as text and bytes, for the workspace."""
 
 import json
+from dataclasses import asdict
 
 import numpy as np
 from isal import isal_zlib
 
+from core.classification.answer import Classification
 from core.imaging.geometry import Geometry
 from core.imaging.labels import Region
+from core.imaging.study import SequenceKind
 from core.imaging.volume import Volume
 from core.review.history import Origin
 
@@ -23,6 +26,9 @@ def encode_origin(origin: Origin | None) -> tuple[str | None, bytes | None]:
         "warnings": origin.warnings,
         "candidates": origin.candidates,
         "doubts": origin.doubts,
+        "sequences": origin.sequences,
+        "parameters": origin.parameters,
+        "classification": origin.classification and asdict(origin.classification),
         "grid": [probability.data.shape, probability.geometry.affine] if probability else None,
     }
     text = json.dumps(described, default=np.ndarray.tolist)
@@ -47,4 +53,9 @@ def decode_origin(text: str | None, voxels: bytes | None) -> Origin | None:
         tuple((np.array(center), volume_ml) for center, volume_ml in described["candidates"]),
         tuple(map(np.array, described["doubts"])),
         probability,
+        None
+        if described["sequences"] is None
+        else tuple(map(SequenceKind, described["sequences"])),
+        described["parameters"],
+        described["classification"] and Classification(**described["classification"]),
     )

@@ -1,9 +1,12 @@
 """The steps that made a mask, and where each proposed mask came from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
+from core.classification.answer import Classification
 from core.imaging.geometry import Point
 from core.imaging.labels import Region
+from core.imaging.study import SequenceKind
 from core.imaging.volume import Volume
 from core.review.change import Change
 
@@ -22,6 +25,9 @@ class Origin:
     doubts: tuple[Point, ...] = ()
     """Where the method is least sure, worst first."""
     probability: Volume | None = None
+    sequences: tuple[SequenceKind, ...] | None = None
+    parameters: Mapping[str, float] = field(default_factory=dict)
+    classification: Classification | None = None
 
 
 @dataclass(frozen=True, eq=False)

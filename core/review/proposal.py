@@ -39,5 +39,8 @@ class Proposal:
             tuple((focus.center, focus.volume_ml) for focus in found.candidates),
             doubtful_places(found.probability) if found.probability else (),
             found.probability,
+            analysis.sequences,
+            found.parameters,
+            analysis.classification,
         )
         return cls(analysis, Change.drawing(reorient(found.mask, SCREEN_AXES).data), origin)

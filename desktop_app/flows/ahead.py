@@ -10,6 +10,7 @@ from core.review.review import read_review, usual_reference
 from core.review.workspace import Workspace
 from core.task import Task
 from desktop_app.flows.loading import Loaded, first_needed, propose
+from desktop_app.state.methods import Choice
 from desktop_app.state.scan import Scan
 from desktop_app.state.session import Session
 
@@ -22,6 +23,7 @@ class Ahead:
         self._jobs = session.jobs_for_later()
         self._entry: Entry | None = None
         self._loaded: Loaded | None = None
+        session.methods.chosen.connect(lambda: self.take(None))
 
     def load_next(self) -> None:
         entry = self._session.worklist.neighbor(1)
@@ -29,7 +31,9 @@ class Ahead:
             self.take(None)
             self._entry = entry
             if entry:
-                work = partial(_load, entry, self._session.autosave.workspace)
+                work = partial(
+                    _load, entry, self._session.autosave.workspace, self._session.methods.choice
+                )
                 self._jobs.start(work, self._keep, lambda _: None)  # Opening it will report that.
 
     def take(self, entry: Entry | None) -> Loaded | None:
@@ -45,7 +49,7 @@ class Ahead:
         self._loaded = loaded
 
 
-def _load(entry: Entry, workspace: Workspace, task: Task) -> Loaded | None:
+def _load(entry: Entry, workspace: Workspace, choice: Choice, task: Task) -> Loaded | None:
     entries = list_cases(entry, task).entries
     if len(entries) > 1 or not (study := entries[0].study):
         return None
@@ -54,5 +58,7 @@ def _load(entry: Entry, workspace: Workspace, task: Task) -> Loaded | None:
     if review and review.editor.steps:
         return Loaded(study, scans, earlier=Draft.of(review).analysis(study, None, task))
     with suppress(InputError):
-        return Loaded(study, scans, propose(study, usual_reference(study), task))
+        return Loaded(
+            study, scans, propose(study, usual_reference(study), task, **choice.options())
+        )
     return Loaded(study, scans)

@@ -15,8 +15,10 @@ from core.imaging.study import SequenceKind, Series, Study, Voxels, finest
 from core.review.draft import Draft
 from core.review.record import Record, Status
 from core.review.review import Review, usual_reference
+from core.segmentation.methods import DEFAULT_METHOD
 from core.task import Task
 from desktop_app.flows.checkout import Checkout, check_out
+from desktop_app.flows.exhibits import stage_exhibits
 from desktop_app.state.display import viewing_order
 from desktop_app.state.notices import Notice
 from desktop_app.state.scan import Scan
@@ -116,12 +118,12 @@ class Loader(QObject):
 
         self._jobs.start(work, self.analyze)
 
-    def analyze(self, mask: Series | None = None, **options: Any) -> None:
-        """Analyze, or take ``mask`` as the mask. ``options`` are those of the engine's analysis."""
+    def analyze(self, mask: Series | None = None) -> None:
+        """Analyze with the chosen method, or take ``mask`` as the mask."""
         self._jobs.cancel()
         self._notices.withdraw("analysis", "problem", "proposal")
         if study := self._case.study:
-            start = partial(self._start_analysis, mask, options)
+            start = partial(self._start_analysis, mask)
             then = (
                 start
                 if self._case.review
@@ -212,7 +214,7 @@ class Loader(QObject):
         ):
             self._on_proposal(loaded.proposal)
         else:
-            self._start_analysis(None, {})
+            self._start_analysis(None)
 
     def _resume(self, study: Study, review: Review, earlier: Analysis | None) -> None:
         """Measure the stored mask, which is already on the screen."""
@@ -233,14 +235,16 @@ class Loader(QObject):
 
         self._jobs.start(partial(draft.analysis, study, earlier), on_done)
 
-    def _start_analysis(self, mask: Series | None, options: Mapping[str, Any]) -> None:
+    def _start_analysis(self, mask: Series | None) -> None:
         study, review = self._case.study, self._case.review
         assert study and review
         if mask and not review.editor.steps and not mask.shares_space_with(review.reference):
             fitting = [series for series in study.series if series.shares_space_with(mask)]
             if fitting:
-                self._check_out(finest(fitting), partial(self._start_analysis, mask, options))
+                self._check_out(finest(fitting), partial(self._start_analysis, mask))
                 return
+
+        options = self._session.methods.choice.options()
 
         def work(task: Task) -> Proposal:
             return propose(
@@ -251,6 +255,8 @@ class Loader(QObject):
             self._notices.report(
                 error, "analysis", "Not analyzed. " * isinstance(error, NotAnalyzable)
             )
+            if isinstance(error, NotAnalyzable) and options["method"] == DEFAULT_METHOD:
+                self._notices.hinted.emit("The Method tab has methods for other kinds of scan")
             self._finish()
 
         self._jobs.start(work, self._on_proposal, on_error)
@@ -269,6 +275,7 @@ class Loader(QObject):
             )
         else:
             self._adopt(proposal)
+        self._session.methods.set_stages(stage_exhibits(proposal.analysis))
         self._finish()
 
     def _adopt(self, proposal: Proposal) -> None:

@@ -7,7 +7,15 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFrame, QPushButton, QToolButton
 
 from desktop_app.panels.labels import LabelsPanel
-from desktop_app.panels.parts import STRETCH, action_button, column, label, row, scrolling
+from desktop_app.panels.parts import (
+    STRETCH,
+    action_button,
+    column,
+    label,
+    number_box,
+    row,
+    scrolling,
+)
 from desktop_app.state.display import BRUSH_RANGE_MM
 from desktop_app.state.session import Session
 from desktop_app.tools.toolbox import EDITING_TOOLS, Toolbox
@@ -59,15 +67,9 @@ class EditPanel(QFrame):
         self._refresh()
 
     def _number(self, option: str, low: float, high: float, scale: float = 1) -> QDoubleSpinBox:
-        box = QDoubleSpinBox(decimals=1, minimum=low, maximum=high)
-        box.setKeyboardTracking(False)
-        box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
-        box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        box.setAlignment(Qt.AlignmentFlag.AlignRight)
-        box.setFixedWidth(68)
+        box = number_box(low, high, 1)
         box.setValue(scale * getattr(self._display.options, option))
         box.valueChanged.connect(lambda value: self._display.set(**{option: value / scale}))
-        box.editingFinished.connect(box.clearFocus)
         self._bindings.append(lambda: box.setValue(scale * getattr(self._display.options, option)))
         return box
 

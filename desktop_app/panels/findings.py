@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from core.reporting import wording
 from core.review.record import Source
+from core.segmentation.methods import DEFAULT_METHOD, METHODS
 from desktop_app.panels.parts import STRETCH, Card, button, clear, column, label, row, scrolling
 from desktop_app.panels.volumes import VolumesCard
 from desktop_app.state.session import Session
@@ -63,20 +64,27 @@ class FindingsPanel(QFrame):
         if self._jobs.is_busy:
             note = "The images can be viewed meanwhile."
             return column(label("Working…", "title"), label(note, "muted", wrap=True))
-        note = "Nothing was searched for. You can draw a mask, or import one from the File menu."
+        note = (
+            "Nothing was searched for. You can choose another method, draw a mask, or import one."
+        )
         again = row(button("Analyze", self._analyze), STRETCH)
         return column(label("Not analyzed", "title"), label(note, "muted", wrap=True), again)
 
     def _summary(self, analysis: Analysis) -> QLayout:
         by_hand = _BY_HAND.get(self._case.review.source) if self._case.review else None
+        basis = by_hand or wording.basis(analysis)
+        if not by_hand and analysis.method in METHODS and analysis.method != DEFAULT_METHOD:
+            basis = f"{METHODS[analysis.method].title}. {basis}"
         return column(
             label(wording.headline(analysis.findings), "title", wrap=True),
-            label(by_hand or wording.basis(analysis), "muted", wrap=True),
+            label(basis, "muted", wrap=True),
             *(label(warning, "caution", wrap=True) for warning in analysis.segmentation.warnings),
         )
 
     def _details(self, analysis: Analysis) -> dict[str, list[QWidget]]:
+        answer = analysis.classification
         return {
+            "Classification": [label(wording.classification(answer), wrap=True)] if answer else [],
             "Lesions": self._lesions(analysis.findings),
             "Doubtful foci, not counted": self._candidates(analysis),
             "Asymmetry": self._asymmetry(analysis),
@@ -121,7 +129,7 @@ class FindingsPanel(QFrame):
         lesions = analysis.findings.lesions
         point = lesions[0].center if lesions else scan.content.center
         pictures = []
-        for axis in (AXIAL, SAGITTAL, CORONAL):
+        for axis in (AXIAL, SAGITTAL, CORONAL)[: 1 if scan.volume.geometry.is_slice else 3]:
             pictures.append(picture := label())
             picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
             picture.setPixmap(thumbnail(scan, axis, point, 82, analysis.asymmetry))

@@ -15,7 +15,7 @@ _MOST_ENTRIES = 6
 class Legend(Frame):
     def __init__(self, session: Session) -> None:
         self._labels, display = session.labels, session.display
-        self._display = display
+        self._display, self._methods = display, session.methods
         self._entries = row(spacing=14)
         self._listed: list[LabelStyle] = []
         self._style = QComboBox()
@@ -33,6 +33,7 @@ class Legend(Frame):
         super().__init__(layout, "legend")
         self._labels.changed.connect(Throttle(self, self._refresh).request)
         display.options_changed.connect(self._refresh)
+        self._methods.inspected.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -41,6 +42,11 @@ class Legend(Frame):
         self._opacity.setValue(round(100 * options.opacity))
         styles = [*map(self._labels.style, self._labels.present[:_MOST_ENTRIES])]
         styles = list(DIFFERENCES) if options.differences else styles
+        comparison = self._methods.comparison
+        if (
+            exhibit := comparison.overlap if comparison else self._methods.stage
+        ) and exhibit.styles:
+            styles = list(exhibit.styles.values())
         if styles != self._listed:
             self._listed = styles
             clear(self._entries)

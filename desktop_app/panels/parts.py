@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QDoubleSpinBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -64,6 +65,7 @@ class ElidedLabel(QLabel):
 def button(text: str, action: Callable[[], object], role: str = "") -> QPushButton:
     widget = QPushButton(text.replace("&", "&&"))
     widget.setProperty("role", role)
+    widget.setAutoDefault(False)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: action())
     return widget
@@ -82,6 +84,18 @@ def action_button(action: QAction, role: str = "") -> QPushButton:
     widget.clicked.connect(follow)
     follow()
     return widget
+
+
+def number_box(low: float, high: float, decimals: int) -> QDoubleSpinBox:
+    """Return a field that, like :class:`TextField`, leaves the keyboard to the shortcuts."""
+    box = QDoubleSpinBox(decimals=decimals, minimum=low, maximum=high)
+    box.setKeyboardTracking(False)
+    box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+    box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    box.setAlignment(Qt.AlignmentFlag.AlignRight)
+    box.setFixedWidth(68)
+    box.editingFinished.connect(box.clearFocus)
+    return box
 
 
 class TextField(QLineEdit):

@@ -8,6 +8,7 @@ from desktop_app.helper import HELPER
 from desktop_app.state.case import OpenCase
 from desktop_app.state.display import Display
 from desktop_app.state.labels import Labels
+from desktop_app.state.methods import Methods
 from desktop_app.state.notices import SAVING, Notices
 from desktop_app.state.recent import RecentPaths
 from desktop_app.state.worklist import Worklist
@@ -25,6 +26,9 @@ class Session(QObject):
         self.case = OpenCase()
         self.display = Display(self.case, settings)
         self.labels = Labels(self.case, self.autosave)
+        self.methods = Methods()
+        self.case.opened.connect(self.methods.set_stages)
+        self.case.mask_changed.connect(lambda: self.methods.inspect())
         self.worklist = Worklist()
         self.recent = RecentPaths(settings)
         self._awaited: list[Jobs] = []

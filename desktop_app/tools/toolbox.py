@@ -35,6 +35,8 @@ class Toolbox(QObject):
         }
         self._tools |= {name: kind(session, editing) for name, kind in EDITING_TOOLS.items()}
         self._last = self.current
+        self._methods = session.methods
+        self._methods.inspected.connect(self._leave_editing)
         session.case.opened.connect(self.abandon)
         display.options_changed.connect(self._follow_choice)
 
@@ -50,4 +52,10 @@ class Toolbox(QObject):
             self.abandon()
             self._last = self.current
             if self.current.edits:
+                self._methods.inspect()
                 self.editing_chosen.emit()
+
+    def _leave_editing(self) -> None:
+        """A stage or a comparison hides the mask, which must not be painted unseen."""
+        if self.current.edits and (self._methods.stage or self._methods.comparison):
+            self._display.set(tool="crosshair")

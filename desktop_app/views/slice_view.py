@@ -7,8 +7,12 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPixmap, QResizeEvent, QTransfo
 from PySide6.QtWidgets import QGraphicsPixmapItem, QGraphicsView
 
 from core.imaging.geometry import Array, Box, Point
+from core.imaging.labels import LabelStyle
 from core.imaging.study import Series
+from core.review.review import Review
 from desktop_app import theme
+from desktop_app.state.display import MaskStyle
+from desktop_app.state.methods import Exhibit
 from desktop_app.state.scan import Scan
 from desktop_app.state.session import Session
 from desktop_app.tools.tool import Pointer, Tool
@@ -38,6 +42,7 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         self._toolbox = toolbox
         self._axis = 2
         self._pinned: Series | None = None
+        self.exhibit: Exhibit | None = None
         self.series: Series | None = None
         self.scan: Scan | None = None
         self.cut: Cut | None = None
@@ -59,11 +64,13 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         self.setAcceptDrops(False)
         self.setMinimumSize(120, 120)
 
-    def assign(self, axis: int, series: Series | None = None) -> None:
+    def assign(
+        self, axis: int, series: Series | None = None, exhibit: Exhibit | None = None
+    ) -> None:
         """Show this plane of ``series``, or of whichever series the user has chosen."""
         if axis != self._axis:
             self.zoom, self.pan_mm = 1.0, np.zeros(2)
-        self._axis, self._pinned = axis, series
+        self._axis, self._pinned, self.exhibit = axis, series, exhibit
 
     def refresh(self) -> None:
         """Bring the picture up to date, computing only the layers whose inputs changed."""
@@ -79,35 +86,49 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
             self.viewport().update()
             return
         cut = self.cut = Cut.through(grid, self._axis, display.cursor)
-        if self._is_stale("values", scan, cut):
-            self._values = cut.sample(scan.volume, smooth=True)
-        if self._is_stale("image", scan, cut, display.levels(scan)):
-            self._image.setPixmap(gray_pixmap(self._values, display.levels(scan)))
-        review = case.review if case.has_overlays(series) else None
-        heat = case.asymmetry if review and options.asymmetry else None
+        is_placed = case.has_overlays(series)
+        exhibit = self.exhibit if is_placed else None
+        image, levels = (exhibit and exhibit.image) or (scan.volume, display.levels(scan))
+        if self._is_stale("values", image, cut):
+            self._values = cut.sample(image, smooth=True)
+        if self._is_stale("image", image, cut, levels):
+            self._image.setPixmap(gray_pixmap(self._values, levels))
+        heat = case.asymmetry if is_placed and options.asymmetry else None
         if self._is_stale("heat", heat, cut):
             self._heat.setPixmap(QPixmap())
             if heat:
                 values, corner, (width, height) = cut.sample_coarse(heat)
                 self._heat.setPixmap(heat_pixmap(values))
                 self._heat_to_scene = QTransform(width, 0, 0, height, *corner)
-        mask = review.editor.mask if review and options.mask else None
-        proposal = review.editor.proposal if review and options.differences else None
-        if self._is_stale("mask", mask, proposal, cut, options.mask_style, options.opacity):
-            self._mask = None
-            if mask:
-                self._mask_values = cut.sample(mask, smooth=False)
-                self._mask = MaskPicture(
-                    self._mask_values, self._labels.style, options.mask_style, options.opacity
-                )
-            if self._mask and proposal:
-                self._mask.mark_differences(self._mask_values, cut.sample(proposal, smooth=False))
+        self._refresh_mask(cut, case.review if is_placed and options.mask else None, exhibit)
         self._image.show()
         self._heat.show()
         if self._is_stale("place", scan, grid, cut.axis):
             self._place()
         self._heat.setTransform(self._heat_to_scene * self._to_view)
         self.viewport().update()
+
+    def _refresh_mask(self, cut: Cut, review: Review | None, exhibit: Exhibit | None) -> None:
+        options = self._display.options
+        mask = exhibit.mask if exhibit else review.editor.mask if review else None
+        proposal = (
+            review.editor.proposal if review and options.differences and not exhibit else None
+        )
+        style, opacity = options.mask_style, options.opacity
+        if exhibit and exhibit.styles:
+            style, opacity = MaskStyle.FILL, max(opacity, 0.6)
+        if not self._is_stale("mask", mask, proposal, cut, style, opacity):
+            return
+        self._mask = None
+        if mask:
+            self._mask_values = cut.sample(mask, smooth=False)
+            self._mask = MaskPicture(self._mask_values, self._style, style, opacity)
+            if proposal:
+                self._mask.mark_differences(self._mask_values, cut.sample(proposal, smooth=False))
+
+    def _style(self, label: int) -> LabelStyle:
+        own = self.exhibit.styles if self.exhibit else None
+        return own[label] if own and label in own else self._labels.style(label)
 
     def outdate_mask(self, box: Box | None = None) -> None:
         """Redraw the mask if this part of it, or without a box any part, can be seen here."""
@@ -301,6 +322,10 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         for line, text in enumerate(names):
             color = theme.MUTED if line else theme.TEXT
             write.text(Place.TOP_RIGHT, text, color, line=line, bold=not line, share=0.4)
+        if self.exhibit:
+            write.text(
+                Place.TOP_LEFT, self.exhibit.caption, theme.ACCENT, line=2, bold=True, share=0.9
+            )
         write.letters(cut.letters)
         write.scale_bar(self.pixels_per_mm, "mm" if cut.grid.has_spacing else "px")
         if not self._heat.pixmap().isNull():
@@ -312,7 +337,7 @@ class SliceView(pg.GraphicsView):  # type: ignore[misc]
         ):
             value = f"Value {_short(self._values[pixel])}"
             if self._hover and self._mask and (label := int(self._mask_values[pixel])):
-                value += f"  {self._labels.style(label).name}"
+                value += f"  {self._style(label).name}"
             write.text(Place.BOTTOM_LEFT, value, line=1, share=0.8)
 
 

@@ -1,12 +1,14 @@
 """The views, arranged by the chosen layout."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from core.imaging.study import Series
 from desktop_app.state.display import Layout
+from desktop_app.state.methods import Exhibit
 from desktop_app.state.session import Session
 from desktop_app.tools.toolbox import Toolbox
 from desktop_app.views.cut import AXIAL, CORONAL, SAGITTAL
@@ -16,12 +18,18 @@ from desktop_app.views.surface_view import SurfaceView
 _PLANES = (AXIAL, SAGITTAL, CORONAL)
 
 
+class _Cell(NamedTuple):
+    axis: int
+    series: Series | None = None
+    exhibit: Exhibit | None = None
+
+
 class Viewer(QFrame):
     def __init__(self, session: Session, toolbox: Toolbox) -> None:
         super().__init__()
         self.setObjectName("viewer")
         case, display = self._case, self._display = session.case, session.display
-        self._toolbox = toolbox
+        self._toolbox, self._methods = toolbox, session.methods
         self.views = [SliceView(session, toolbox) for _ in range(4)]
         self.surface = SurfaceView(session)
         self._active = self.views[0]
@@ -44,7 +52,12 @@ class Viewer(QFrame):
             session.labels.restyled.connect(view.outdate_mask)
         self._layout = display.options.layout
         case.opened.connect(self._start_over)
-        for signal in (case.series_changed, display.options_changed, display.series_chosen):
+        for signal in (
+            case.series_changed,
+            display.options_changed,
+            display.series_chosen,
+            session.methods.inspected,
+        ):
             signal.connect(self._arrange)
         for signal in (case.review_changed, case.analysis_changed, display.changed):
             signal.connect(self._refresh)
@@ -89,8 +102,9 @@ class Viewer(QFrame):
         self._arrange()
 
     def _follow(self, leader: SliceView) -> None:
-        if self._layout is Layout.SEQUENCES:
-            for view in self.shown_views:
+        """Views of one plane zoom and pan together."""
+        for view in self.shown_views:
+            if view.cut and leader.cut and view.cut.axis == leader.cut.axis:
                 view.look(leader.zoom, leader.pan_mm)
 
     def _side_by_side(self) -> list[Series]:
@@ -99,21 +113,30 @@ class Viewer(QFrame):
         others = [series for series in self._case.series if series not in known]
         return known if len(known) > 1 else (known + others)[:4]
 
+    def _plan(self) -> list[_Cell]:
+        shown, stage = self._display.series, self._methods.stage
+        is_slice = bool(shown and shown.geometry.is_slice)
+        if comparison := self._methods.comparison:
+            sides = (comparison.own, comparison.rival, comparison.overlap)
+            across = _Cell(CORONAL if self._axis == AXIAL else AXIAL, None, comparison.overlap)
+            return [*(_Cell(self._axis, None, side) for side in sides), across][
+                : 3 if is_slice else 4
+            ]
+        if self._layout is Layout.SEQUENCES and (several := self._side_by_side()):
+            return [_Cell(self._axis, series, stage) for series in several]
+        axes = _PLANES if self._layout is Layout.PLANES and not is_slice else (self._axis,)
+        return [_Cell(axis, None, stage) for axis in axes]
+
     def _arrange(self) -> None:
         if self._layout is not self._display.options.layout:
             self._layout, self._maximized = self._display.options.layout, None
             self.fit()
-        shown = self._display.series
-        plan: list[tuple[int, Series | None]] = [(self._axis, None)]
-        if self._layout is Layout.SEQUENCES:
-            plan = [(self._axis, series) for series in self._side_by_side()] or plan
-        elif self._layout is Layout.PLANES and not (shown and shown.geometry.is_slice):
-            plan = [(axis, None) for axis in _PLANES]
+        plan = self._plan()
         cells: list[QWidget] = list(self.views[: len(plan)])
-        for view, (axis, series) in zip(self.views, [*plan, *[(AXIAL, None)] * 3], strict=False):
-            view.assign(axis, series)
+        for view, cell in zip(self.views, [*plan, *[_Cell(AXIAL)] * 3], strict=False):
+            view.assign(*cell)
             view.viewport().setCursor(self._toolbox.current.cursor)
-        if self._layout is Layout.PLANES and len(plan) > 1:
+        if [cell.axis for cell in plan] == list(_PLANES):
             cells.append(self.surface)
         if self._maximized in cells:
             cells = [self._maximized]
