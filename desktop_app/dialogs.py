@@ -64,7 +64,7 @@ class Dialogs:
         folder = self._ask_folder("Export mask and findings")
         case, notices = self._session.case, self._session.notices
         study, review, earlier = case.study, case.review, case.analysis
-        if not (folder and study and review):
+        if not (folder and study and review and self._may_replace(folder)):
             return
         draft, styles = Draft.of(review), dict(self._session.labels.styles)
 
@@ -74,6 +74,14 @@ class Dialogs:
             export_draft(draft, study, earlier, styles, folder, mask_format, task)
 
         self._session.exports.start(work, lambda _: notices.hinted.emit("Exported"))
+
+    def _may_replace(self, folder: Path) -> bool:
+        if not (folder / "result.json").exists():
+            return True
+        question = "This folder already holds a result, perhaps of another case. Replace it?"
+        return (
+            QMessageBox.question(self._window, "Export", question) == QMessageBox.StandardButton.Yes
+        )
 
     def export_dataset(self) -> None:
         if not (folder := self._ask_folder("Export accepted cases for nnU-Net")):

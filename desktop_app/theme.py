@@ -46,7 +46,9 @@ def apply_theme(application: QApplication) -> None:
     application.setStyle("Fusion")
     for font in (resources.ROOT / "fonts").glob("*.otf"):
         QFontDatabase.addApplicationFont(str(font))
-    application.setFont(QFont("Inter"))
+    usual = QFont("Inter")
+    usual.setPixelSize(12)
+    application.setFont(usual)
     palette = QPalette(QColor("#242c39"), QColor("#161b23"))
     palette.setColor(QPalette.ColorRole.Base, QColor("#1c222c"))
     palette.setColor(QPalette.ColorRole.Highlight, QColor("#2c6fc2"))

@@ -43,7 +43,7 @@ class Editing(QObject):
         self._timer.timeout.connect(self._measure)
         self._case.opened.connect(self._start_over)
         self._case.mask_changed.connect(self._outdate)
-        self._case.analysis_changed.connect(self._timer.stop)
+        self._case.analysis_changed.connect(self._on_analysis)
 
     @property
     def is_pending(self) -> bool:
@@ -174,6 +174,11 @@ class Editing(QObject):
         if self._measuring.is_busy:
             self._measuring.cancel()
         self._timer.start()
+
+    def _on_analysis(self) -> None:
+        """A new analysis is of the mask as it is, unless a stroke is under way."""
+        if not (self._case.review and self._case.review.editor.is_mid_stroke):
+            self._timer.stop()
 
     def _measure(self) -> None:
         study, review = self._case.study, self._case.review

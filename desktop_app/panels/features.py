@@ -133,5 +133,5 @@ def _tree(features: Features) -> QTreeWidget:
                 parent, [name.replace("_", " "), "-" if value is None else f"{value:.4g}"]
             )
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        parent.setExpanded(group == "Shape")
+        parent.setExpanded(group == "GLCM")
     return tree

@@ -1,4 +1,5 @@
 import csv
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,9 +12,9 @@ from desktop_app.panels.method import MethodPanel
 from desktop_app.panels.sheets import FigureSheet
 
 
-def save_slice(phantom, index, path):
+def save_slice(phantom, index, path, way=-1):
     path.parent.mkdir(parents=True, exist_ok=True)
-    values = phantom[0].series[3].load().data[::-1, ::-1, index].T
+    values = phantom[0].series[3].load().data[::way, ::-1, index].T
     Image.fromarray(np.clip(values / 4.5, 0, 255).astype(np.uint8)).save(path)
     return path
 
@@ -85,9 +86,9 @@ def test_features_are_drawn_and_exported(user, picture, tmp_path, monkeypatch):
 def test_the_lab_runs_an_experiment_and_trains_a_classifier_for_the_window(
     user, phantom, picture, tmp_path, monkeypatch
 ):
-    for label, first in (("sick", 78), ("well", 30)):
-        for index in range(first, first + 30, 3):
-            save_slice(phantom, index, tmp_path / "set" / label / f"{index}.png")
+    for label, first in (("sick", 76), ("well", 30)):
+        for index, way in product(range(first, first + 36, 7), (1, -1)):
+            save_slice(phantom, index, tmp_path / "set" / label / f"{index}{way}.png", way)
     folders = iter([tmp_path / "set", tmp_path / "model"])
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(next(folders)))
     user.open(picture).press("Ctrl+L")
@@ -95,6 +96,7 @@ def test_the_lab_runs_an_experiment_and_trains_a_classifier_for_the_window(
     lab.paper.setCurrentIndex(lab.paper.findData("amsom-fkm"))
     user.click("Folder…")
     user.click("Run experiment")
+    assert lab.contents.count(), user.text()
     assert lab.findChild(QTableWidget).rowCount() > 1
     lab.contents.setCurrentRow(1)
     assert lab.findChild(FigureSheet)
