@@ -41,6 +41,10 @@ class Draft:
             review.record,
         )
 
+    def is_current(self, review: Review) -> bool:
+        then, now = self.record, review.record
+        return then.steps[: then.position] == now.steps[: now.position]
+
     def analysis(self, study: Study, earlier: Analysis | None, task: Task) -> Analysis:
         """Measure the mask. What does not depend on it is taken from ``earlier``."""
         # Deferred, so that the window can take a draft without waiting for these to load.

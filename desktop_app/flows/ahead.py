@@ -9,7 +9,9 @@ from core.review.draft import Draft
 from core.review.review import read_review, usual_reference
 from core.review.workspace import Workspace
 from core.task import Task
-from desktop_app.flows.loading import Loaded, first_needed, propose
+from desktop_app.flows.analyzing import propose
+from desktop_app.flows.loading import Loaded
+from desktop_app.flows.reading import first_needed
 from desktop_app.state.methods import Choice
 from desktop_app.state.scan import Scan
 from desktop_app.state.session import Session
@@ -58,7 +60,5 @@ def _load(entry: Entry, workspace: Workspace, choice: Choice, task: Task) -> Loa
     if review and review.editor.steps:
         return Loaded(study, scans, earlier=Draft.of(review).analysis(study, None, task))
     with suppress(InputError):
-        return Loaded(
-            study, scans, propose(study, usual_reference(study), task, **choice.options())
-        )
+        return Loaded(study, scans, propose(study, usual_reference(study), choice, None, task))
     return Loaded(study, scans)

@@ -58,10 +58,7 @@ def compare_with(session: Session, method: str) -> None:
         return _comparison(draft, Proposal.of(analysis, draft.reference).analysis)
 
     def show(comparison: Comparison) -> None:
-        if (
-            review.record.steps[: review.record.position]
-            == draft.record.steps[: draft.record.position]
-        ):
+        if draft.is_current(review):
             session.methods.inspect(comparison=comparison)
 
     session.jobs.start(work, show)

@@ -2,34 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from core.errors import InputError, NotAnalyzable
 from core.imaging.study import SequenceKind, Series, Study, Voxels, finest
-from core.review.draft import Draft
 from core.review.record import Record, Status
 from core.review.review import Review, usual_reference
-from core.segmentation.methods import DEFAULT_METHOD
 from core.task import Task
+from desktop_app.flows.analyzing import Analyzer
 from desktop_app.flows.checkout import Checkout, check_out
-from desktop_app.flows.exhibits import stage_exhibits
-from desktop_app.state.display import viewing_order
-from desktop_app.state.notices import Notice
+from desktop_app.flows.reading import Reader, first_needed
 from desktop_app.state.scan import Scan
 from desktop_app.state.session import Session
 
 if TYPE_CHECKING:
     from core.analysis import Analysis
     from core.review.proposal import Proposal
-
-READING_SHARE = 0.15
-_MOST_WARNINGS = 2
 
 
 @dataclass(frozen=True)
@@ -43,21 +36,6 @@ class Loaded:
     """The analysis of the mask that was stored then."""
 
 
-def first_needed(study: Study) -> list[Series]:
-    """Return the series to read before anything else, the one to show first."""
-    return sorted(
-        {*study.by_sequence.values(), usual_reference(study)},
-        key=lambda s: (viewing_order(s), study.series.index(s)),
-    )
-
-
-def propose(study: Study, reference: Series, task: Task, **options: Any) -> Proposal:
-    from core.analysis import analyze
-    from core.review.proposal import Proposal
-
-    return Proposal.of(analyze(study, task=task, **options), reference)
-
-
 class Loader(QObject):
     settled = Signal()
     """The case has all it needs, and the processor is free for the next."""
@@ -67,14 +45,13 @@ class Loader(QObject):
         super().__init__()
         self._session = session
         self._case, self._jobs, self._notices = session.case, session.jobs, session.notices
+        self._read = Reader(session, self.close).read
+        self._analyzer = Analyzer(session, self._finish)
         self._checkout: Checkout | None = None
 
     def open(self, study: Study, loaded: Loaded | None = None) -> None:
         self._case.open(study, loaded.scans if loaded else {})
-        self._post_warnings()
-        self._read(
-            first_needed(study), partial(self._check_out, None, partial(self._begin, loaded))
-        )
+        self._continue(study, loaded)
 
     def close(self) -> None:
         self._jobs.cancel()
@@ -122,50 +99,15 @@ class Loader(QObject):
         """Analyze with the chosen method, or take ``mask`` as the mask."""
         self._jobs.cancel()
         self._notices.withdraw("analysis", "problem", "proposal")
-        if study := self._case.study:
-            start = partial(self._start_analysis, mask)
-            then = (
-                start
-                if self._case.review
-                else partial(self._check_out, None, partial(self._begin, None))
-            )
-            self._read(first_needed(study), then)
+        if (study := self._case.study) and self._case.review:
+            self._read(first_needed(study), partial(self._start_analysis, mask))
+        elif study:  # Opening it was cancelled.
+            self._continue(study, None)
 
-    def _post_warnings(self) -> None:
-        warnings = self._case.study.warnings if self._case.study else ()
-        lines = list(warnings[:_MOST_WARNINGS])
-        if more := len(warnings) - len(lines):
-            lines.append(f"And {more} more; 'falx info' lists them all.")
-        if lines:
-            self._notices.post(
-                Notice(
-                    "reading",
-                    "\n".join(lines),
-                    anonymous_text="Some images are missing. Press H to see which.",
-                )
-            )
-
-    def _read(self, queue: Sequence[Series], then: Callable[[], None]) -> None:
-        waiting = [s for s in queue if self._case.current(s.voxels) and not self._case.scan(s)]
-        if not waiting:
-            then()
-            return
-        series = waiting[0]
-
-        def on_done(scan: Scan) -> None:
-            self._case.add_scan(series, scan)
-            self._read(waiting[1:], then)
-
-        def on_error(error: InputError) -> None:
-            if self._case.study and len(self._case.series) > 1:
-                self._case.revise(rest := self._case.study.without(series, error))
-                self._post_warnings()
-                self._read([*waiting[1:], *first_needed(rest)], then)
-            else:
-                self.close()
-                self._notices.report(error)
-
-        self._jobs.start(lambda t: Scan.read(series, t.part(0, READING_SHARE)), on_done, on_error)
+    def _continue(self, study: Study, loaded: Loaded | None) -> None:
+        self._read(
+            first_needed(study), partial(self._check_out, None, partial(self._begin, loaded))
+        )
 
     def _check_out(self, reference: Series | None, then: Callable[[], None]) -> None:
         study, review = self._case.study, self._case.review
@@ -205,90 +147,27 @@ class Loader(QObject):
     def _begin(self, loaded: Loaded | None) -> None:
         study, review = self._case.study, self._case.review
         assert study and review
+        ready = loaded.proposal if loaded else None
         if review.editor.steps or review.acceptance:
-            self._resume(study, review, loaded.earlier if loaded else None)
-        elif (
-            loaded
-            and loaded.proposal
-            and loaded.proposal.analysis.reference.voxels is review.reference.voxels
-        ):
-            self._on_proposal(loaded.proposal)
+            self._analyzer.resume(study, review, loaded.earlier if loaded else None)
+        elif ready and ready.analysis.reference.voxels is review.reference.voxels:
+            self._analyzer.receive(review, ready)
         else:
-            self._start_analysis(None)
-
-    def _resume(self, study: Study, review: Review, earlier: Analysis | None) -> None:
-        """Measure the stored mask, which is already on the screen."""
-        if not review.editor.position:
-            self._finish()
-            return
-        if (
-            not self._session.display.user_has_moved
-            and (center := review.editor.lesion_center()) is not None
-        ):
-            self._session.display.jump_to(center, by_user=False)
-        draft, record = Draft.of(review), review.record
-
-        def on_done(analysis: Analysis) -> None:
-            if review.record.steps[: review.record.position] == record.steps[: record.position]:
-                self._show(analysis, jump=False)
-            self._finish()
-
-        self._jobs.start(partial(draft.analysis, study, earlier), on_done)
+            self._analyzer.start(study, review, None)
 
     def _start_analysis(self, mask: Series | None) -> None:
         study, review = self._case.study, self._case.review
         assert study and review
-        if mask and not review.editor.steps and not mask.shares_space_with(review.reference):
-            fitting = [series for series in study.series if series.shares_space_with(mask)]
-            if fitting:
-                self._check_out(finest(fitting), partial(self._start_analysis, mask))
-                return
-
-        options = self._session.methods.choice.options()
-
-        def work(task: Task) -> Proposal:
-            return propose(
-                study, review.reference, task.part(READING_SHARE, 1), mask=mask, **options
-            )
-
-        def on_error(error: InputError) -> None:
-            self._notices.report(
-                error, "analysis", "Not analyzed. " * isinstance(error, NotAnalyzable)
-            )
-            if isinstance(error, NotAnalyzable) and options["method"] == DEFAULT_METHOD:
-                self._notices.hinted.emit("The Method tab has methods for other kinds of scan")
-            self._finish()
-
-        self._jobs.start(work, self._on_proposal, on_error)
-
-    def _on_proposal(self, proposal: Proposal) -> None:
-        review = self._case.review
-        assert review
-        if not review.is_writable and review.editor.steps:
-            self._notices.hinted.emit("This case is open in another window")
-        elif proposal.origin.is_automatic and (
-            review.editor.holds_manual_work or review.acceptance
+        fitting = [series for series in study.series if mask and series.shares_space_with(mask)]
+        if (
+            mask
+            and fitting
+            and not review.editor.steps
+            and not mask.shares_space_with(review.reference)
         ):
-            text = "The automatic result is ready. Your mask has been kept."
-            self._notices.offer(
-                "proposal", text, "Replace my mask (can be undone)", partial(self._adopt, proposal)
-            )
+            self._check_out(finest(fitting), partial(self._start_analysis, mask))
         else:
-            self._adopt(proposal)
-        self._session.methods.set_stages(stage_exhibits(proposal.analysis))
-        self._finish()
-
-    def _adopt(self, proposal: Proposal) -> None:
-        assert self._case.review
-        title = "Automatic result" if proposal.origin.is_automatic else "Imported mask"
-        self._case.review.editor.replace(proposal.drawing, title, proposal.origin)
-        self._show(proposal.analysis, jump=not proposal.origin.is_automatic)
-
-    def _show(self, analysis: Analysis, *, jump: bool) -> None:
-        self._case.set_analysis(analysis)
-        lesions, display = analysis.findings.lesions, self._session.display
-        if lesions and (jump or not display.user_has_moved):
-            display.jump_to(lesions[0].center, by_user=False)
+            self._analyzer.start(study, review, mask)
 
     def _finish(self) -> None:
         study, review = self._case.study, self._case.review

@@ -11,7 +11,8 @@ from core.io.names import names_a_mask
 from core.io.worklist import Entry, Listing, list_cases
 from core.task import Task
 from desktop_app.flows.ahead import Ahead
-from desktop_app.flows.loading import READING_SHARE, Loader
+from desktop_app.flows.loading import Loader
+from desktop_app.flows.reading import READING_SHARE
 from desktop_app.flows.statuses import Statuses
 from desktop_app.state.session import Session
 

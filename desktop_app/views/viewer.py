@@ -105,7 +105,7 @@ class Viewer(QFrame):
         """Views of one plane zoom and pan together."""
         for view in self.shown_views:
             if view.cut and leader.cut and view.cut.axis == leader.cut.axis:
-                view.look(leader.zoom, leader.pan_mm)
+                view.look(leader.camera.zoom, leader.camera.pan_mm)
 
     def _side_by_side(self) -> list[Series]:
         study = self._case.study

@@ -270,3 +270,10 @@ def test_random_use_never_puts_one_cases_mask_on_another(user, cases, workspace,
     ]
     assert painted
     assert all(set(step.change.after.tolist()) <= {0, label} for label, step in painted)
+
+
+def test_a_stroke_whose_release_was_lost_ends_at_the_next_move(drawing):
+    view = drawing.views[0]
+    drawing.drag(view, (5, 5, 10), release=False)
+    drawing.mouse(view, QEvent.Type.MouseMove, view.to_view((30, 30, 10)), Qt.MouseButton.NoButton)
+    assert (len(drawing.editor.steps), at(drawing, 5, 5), at(drawing, 30, 30)) == (1, 5, 0)
