@@ -29,6 +29,8 @@ _FLIPS = ((), (0, 1, 2))
 _SMALLEST_LESION_ML = 0.2
 _SMALLEST_ENHANCEMENT_ML = 0.1
 _SURE = 0.9
+"""A small piece whose mean probability is lower is a candidate, and not part of the mask."""
+_ALWAYS_COUNTED_ML = 5.0
 
 
 def segment(study: PreparedStudy, task: Task, model: Path = MODEL) -> Segmentation:
@@ -36,6 +38,8 @@ def segment(study: PreparedStudy, task: Task, model: Path = MODEL) -> Segmentati
     task.report(0.95, "Outlining the lesion")
     mask, candidates = _outline(logits, study)
     regions, warnings = _limit_to_sequences(mask, set(study.images))
+    if candidates and not mask.any():
+        warnings += ("There are doubtful foci, which are not counted. Look at them.",)
     version = load_model(model).get_modelmeta().custom_metadata_map["version"]
     probability = Volume((255 * expit(logits[0]) * study.brain).astype(np.uint8), study.geometry)
     outlined = Volume(mask, study.geometry)
@@ -74,7 +78,7 @@ def _outline(
         if volume_ml < _SMALLEST_LESION_ML:
             break
         whole, core, enhancing = (region[piece.box][piece.inside] for region in logits)
-        if expit(whole).mean() < _SURE and volume_ml < 5:
+        if expit(whole).mean() < _SURE and volume_ml < _ALWAYS_COUNTED_ML:
             center = study.geometry.cropped(piece.box).to_world(np.argwhere(piece.inside).mean(0))
             candidates.append(Candidate(center, volume_ml))
             continue
