@@ -63,9 +63,8 @@ class RandomForest(ArrayClassifier):
         self.trees, self.smallest_leaf, self.seed = trees, smallest_leaf, seed
 
     def _fit(self, x: Array, y: Array, task: Task) -> dict[str, Array]:
-        forest = RandomForestClassifier(
-            self.trees, min_samples_leaf=self.smallest_leaf, random_state=self.seed
-        )
+        leaf = min(self.smallest_leaf, 1 + len(y) // 50)  # Or a small set could not be split.
+        forest = RandomForestClassifier(self.trees, min_samples_leaf=leaf, random_state=self.seed)
         trees = [member.tree_ for member in forest.fit(x, y).estimators_]
         sizes = [tree.node_count for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])

@@ -4,7 +4,8 @@ After Haralick et al. 1973, Soh and Tsatsoulis 1999, and Clausi 2002. Levels cou
 entropies are in bits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,30 +28,36 @@ NAMES = (
 )
 
 
-def cooccurrences(
-    image: NDArray[np.uint8],
-    levels: int,
-    *,
-    mask: NDArray[np.bool_] | None = None,
-    distance: int = 1,
-) -> Array:
-    """Return a symmetric matrix of counts for each direction, of pairs that lie within ``mask``."""
+@dataclass(frozen=True, eq=False)
+class _Pairs:
+    """The occupied cells of a symmetric matrix's upper triangle, with both orders' shares."""
+
+    low: Array
+    high: Array
+    shares: Array
+
+
+def _cooccurrences(
+    image: NDArray[np.uint8], levels: int, mask: NDArray[np.bool_] | None, distance: int
+) -> Iterator[_Pairs]:
+    """Yield the pairs within ``mask`` for each direction that has any."""
     # Outside the mask and in a margin lies one more level. Each direction is then one shift of
     # the flat array, and the pairs that leave the image fall into a row that is cut off.
-    size, width = levels + 1, image.shape[1] + distance
-    padded = np.full((image.shape[0] + distance + 1, width), levels, np.intp)
-    np.copyto(
-        padded[: image.shape[0], : image.shape[1]], image, where=True if mask is None else mask
-    )
-    flat, count = padded.ravel(), image.shape[0] * width
-    first = flat[:count] * size
-    matrices = np.empty((len(DIRECTIONS), levels, levels), np.int32)
-    for matrix, (down, across) in zip(matrices, DIRECTIONS, strict=True):
-        shift = distance * (down * width + across)
-        pairs = np.bincount(first + flat[shift : shift + count], minlength=size * size)
-        one_way = pairs.reshape(size, size)[:levels, :levels].astype(np.int32)
-        np.add(one_way, one_way.T, out=matrix)
-    return matrices
+    rows, columns = image.shape
+    padded = np.full((rows + distance + 1, columns + distance), levels, np.int32)
+    padded[:rows, :columns] = image if mask is None else np.where(mask, image, np.int32(levels))
+    flat, count = padded.ravel(), rows * padded.shape[1]
+    for down, across in DIRECTIONS:
+        first, second = flat[:count], flat[distance * (down * padded.shape[1] + across) :][:count]
+        cells = np.maximum(first, second) * levels + np.minimum(first, second)
+        # Sorting 32-bit numbers is vectorized, and far faster than counting into a large table.
+        cells.sort()
+        cells = cells[: cells.searchsorted(np.int32(levels * levels))]
+        if len(cells):
+            ends = np.append(np.flatnonzero(cells[1:] != cells[:-1]), len(cells) - 1)
+            occupied = cells[ends].astype(np.intp)
+            high = occupied // levels
+            yield _Pairs(occupied - high * levels, high, np.diff(ends, prepend=-1) / len(cells))
 
 
 def glcm_features(
@@ -62,33 +69,26 @@ def glcm_features(
     names: Sequence[str] = NAMES,
 ) -> dict[str, float]:
     """Return each statistic's mean over the directions; zeros if no two pixels are neighbors."""
-    rows = [
-        _statistics(matrix, names)
-        for matrix in cooccurrences(image, levels, mask=mask, distance=distance)
-        if matrix.any()
-    ]
+    rows = [_statistics(p, levels, names) for p in _cooccurrences(image, levels, mask, distance)]
     return {name: float(sum(row[name] for row in rows)) / max(len(rows), 1) for name in names}
 
 
-def _statistics(counts: Array, names: Sequence[str]) -> dict[str, float]:
-    """All but three follow from the distributions of a level, of a pair's sum and its difference."""
-    levels = len(counts)
-    occupied = np.flatnonzero(counts.ravel() != 0)
-    i = occupied // levels
-    j = occupied - i * levels
-    p = counts.ravel()[occupied].astype(float)
-    p /= p.sum()
-    marginal, gaps = np.bincount(i, p, levels), np.bincount(np.abs(i - j), p, levels)
+def _statistics(pairs: _Pairs, levels: int, names: Sequence[str]) -> dict[str, float]:
+    """Most follow from the distributions of one level, of a pair's sum, and of its difference."""
+    i, j, p = pairs.low, pairs.high, pairs.shares
+    cell = np.where(i == j, p, p / 2)
+    marginal = (np.bincount(i, p, levels) + np.bincount(j, p, levels)) / 2
+    gaps = np.bincount(j - i, p, levels)
     sums = np.bincount(i + j, p, 2 * levels)
     k = np.arange(levels, dtype=float)
     mean, contrast, dissimilarity = marginal @ k, gaps @ k**2, gaps @ k
     variance = marginal @ (k - mean) ** 2
     centered = np.arange(2 * levels) - 2 * mean
     squared = centered * centered
-    joint, single = float(-p @ np.log2(p)), entropy(marginal)
+    joint, single = float(-p @ np.log2(cell)), entropy(marginal)
     shared = max(2 * single - joint, 0)
     values = {
-        "energy": p @ p,
+        "energy": p @ cell,
         "contrast": contrast,
         "correlation": 1 - contrast / (2 * variance) if variance > 1e-12 else 1.0,
         "variance": variance,
@@ -104,22 +104,24 @@ def _statistics(counts: Array, names: Sequence[str]) -> dict[str, float]:
         "autocorrelation": variance + mean**2 - contrast / 2,
         "cluster_shade": sums @ (squared * centered),
         "cluster_prominence": sums @ (squared * squared),
-        "maximum_probability": p.max(),
+        "maximum_probability": cell.max(),
         "difference_variance": contrast - dissimilarity**2,
         "difference_entropy": entropy(gaps),
         "idn": gaps @ (1 / (1 + k / levels)),
         "idmn": gaps @ (1 / (1 + (k / levels) ** 2)),
     }
     if "maximal_correlation" in names:
-        values["maximal_correlation"] = _maximal_correlation(counts)
+        matrix = np.zeros((levels, levels))
+        matrix[i, j] = matrix[j, i] = cell
+        values["maximal_correlation"] = _maximal_correlation(matrix)
     return values
 
 
-def _maximal_correlation(counts: Array) -> float:
+def _maximal_correlation(matrix: Array) -> float:
     """Haralick's Q is similar to the square of this symmetric matrix, which is cheaper to solve."""
-    totals = counts.sum(axis=0).astype(float)
+    totals = matrix.sum(axis=0)
     used = totals > 0
     if used.sum() < 2:
         return 1.0
-    normalized = counts[used][:, used] / np.sqrt(np.outer(totals[used], totals[used]))
+    normalized = matrix[used][:, used] / np.sqrt(np.outer(totals[used], totals[used]))
     return float(np.sort(np.abs(np.linalg.eigvalsh(normalized)))[-2])

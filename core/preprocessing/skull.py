@@ -9,6 +9,7 @@ from core.preprocessing.filters import median
 from core.preprocessing.morphology import Mask
 
 _SKULL_DEPTH_MM = (3, 26)
+_LARGEST_BRAIN_MM3 = 2.8e6
 _DARKEST_TISSUE = 0.55
 """Of the brain's median. Bone and air are darker in every sequence."""
 
@@ -33,16 +34,30 @@ def strip_skull(image: Array, voxel_mm: float) -> Mask:
     depth = _depth(head) * voxel_mm
     level = float(np.median(image[depth >= 0.5 * depth.max()]))
     skull_mm = _skull_depth(image[head] / (level or 1), depth[head], voxel_mm)
-    if skull_mm is None:
+    is_slice = image.shape[2] == 1
+    if skull_mm is None and (is_slice or head.sum() * voxel_mm**3 < _LARGEST_BRAIN_MM3):
         return head & morphology.fill_slices(bright)
-    tissue = (image > _DARKEST_TISSUE * np.median(image[depth >= skull_mm])) & (depth > skull_mm)
+    inside = depth > (skull_mm or _SKULL_DEPTH_MM[0])
+    typical = np.median(image[inside]) if is_slice else max(np.median(image[inside]), level)
+    tissue = (image > _DARKEST_TISSUE * typical) & inside
+    # A volume's brain is joined to the neck by far broader bridges than a slice's to its scalp.
+    reach = steps(4 if is_slice else 8)
+    solid = tissue if is_slice else _without_gaps(tissue)
     cores = morphology.keep_pieces(
-        morphology.erode(tissue, steps(4)),
-        lambda sums: sums >= (0.15 if 1 in image.shape else 1) * sums.max(),
-        (depth - skull_mm) ** 2,
+        morphology.erode(solid, reach),
+        lambda sums: sums >= (0.15 if is_slice else 0.5) * sums.max(),
+        depth**2,
     )
-    brain = morphology.dilate(cores, steps(4) + 1) & tissue
+    brain = morphology.dilate(cores, reach + 1) & tissue
     return morphology.fill_slices(morphology.closing(brain, steps(8)))
+
+
+def _without_gaps(tissue: Mask) -> Mask:
+    """Fill the sulci and the ventricles, which are enclosed in all three planes."""
+    enclosed = [
+        np.moveaxis(morphology.fill_slices(np.moveaxis(tissue, a, 2)), 2, a) for a in range(3)
+    ]
+    return np.asarray(np.logical_and.reduce(enclosed))
 
 
 def _depth(head: Mask) -> Array:

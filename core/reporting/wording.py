@@ -41,7 +41,8 @@ def classification(answer: Classification) -> str:
     if answer.label is None:
         return f"Not classified: {answer.obstacle}"
     if answer.source:
-        return f"{answer.label} (probability {answer.probabilities[answer.label]:.2f}, {answer.source})"
+        share = answer.probabilities[answer.label]
+        return f"{answer.label} (probability {share:.2f}, by {answer.source})"
     probability = answer.abnormal_probability or 0.0
     verdict = "Abnormal" if probability >= 0.5 else "No abnormality found"
     return f"{verdict} (probability of abnormality {probability:.2f})"

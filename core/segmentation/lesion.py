@@ -64,9 +64,12 @@ class Evidence:
         other = scan.mirrored(own) if scan.midplane else 0.25 * own
         surface = 1 - blur(scan.brain, spacing, 4.0)
         weight = _RULES[scan.series.sequence].mirror_weight
-        return cls(
-            own - max(weight, 0.8) * other - 0.8 * surface, own - weight * other - 0.3 * surface
-        )
+        strict = own - max(weight, 0.8) * other - 0.8 * surface
+        if not (scan.is_bare or scan.is_slice):  # Fat of the orbits and neck lies among dark gaps.
+            solid = (scan.brain & (scan.head > 0.55 * scan.scale[0])).astype(np.float32)
+            around = ndimage.gaussian_filter(solid, 8 / spacing, mode="constant", truncate=2)
+            strict -= 3 * (1 - around)
+        return cls(strict, own - weight * other - 0.3 * surface)
 
 
 def find_lesion(image: Array, clusters: Array, scan: WorkingScan, sensitivity: float) -> Mask:

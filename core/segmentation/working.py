@@ -29,14 +29,16 @@ _PICTURE_MM, _STACK_MM, _THICKEST_MM = 256.0, 150.0, 6.0
 _WIDEST_MM = 600
 _SMALLEST_BRAIN_MM2 = 150
 _WHOLE_BRAIN_ML = (800, 2200)
-_LEAST_AGREEMENT = 0.925
+_LEAST_AGREEMENT = 0.955
+_WIDEST_AXIAL = 0.88
+"""The width of a head seen from above, over its length."""
 _PLANES = {"axial": "RAS", "coronal": "RSA", "sagittal": "ASR"}
 _ANOTHER = "Open an MRI of the head, or outline the lesion by hand."
 
 
 @dataclass(frozen=True, eq=False)
 class WorkingScan:
-    """One image on a grid of cubes, 1 mm for a slice and 2 mm for a volume. Axis 2 counts slices."""
+    """One image on a grid of 1 mm for a slice, or 2 mm for a volume. Axis 2 counts slices."""
 
     geometry: Geometry
     nominal: Geometry
@@ -51,6 +53,8 @@ class WorkingScan:
     """``axial``, ``coronal`` or ``sagittal``. A symmetric picture counts as axial."""
     t2: Array | None = None
     """A standardized T2, if the image is a FLAIR that is aligned with one."""
+    is_bare: bool = True
+    """False where the brain had to be told from the head by morphology."""
 
     @property
     def is_slice(self) -> bool:
@@ -138,10 +142,13 @@ def from_volume(volume: Volume, series: Series) -> WorkingScan:
     spacing_mm = _nominal_spacing(volume.geometry)
     if (volume.data.shape * spacing_mm).max() > _WIDEST_MM:
         raise NotAnalyzable(series.source, "it is far larger than a head", "Check its voxel size.")
+    if _is_noise(volume.data[..., volume.data.shape[2] // 2]):
+        raise NotAnalyzable(series.source, "it shows only noise", _ANOTHER)
     voxel_mm = _SLICE_MM if source.is_slice else _VOLUME_MM
     image = _on_cubes(volume, voxel_mm / spacing_mm)
     values = np.maximum(image.data - _background(image.data), 0)
     brain = _bare_brain(volume, image.geometry)
+    is_bare = brain is not None
     if brain is None:
         brain = strip_skull(values, voxel_mm) if values.any() else values > 0
     area_mm2 = np.count_nonzero(brain, axis=(0, 1)).max() * voxel_mm**2
@@ -155,9 +162,17 @@ def from_volume(volume: Volume, series: Series) -> WorkingScan:
         midplane = estimate_midplane(Volume(head * brain, nominal))
     elif plane != "sagittal":
         midplane, agreement = estimate_midline(Volume(head, nominal))
-        if agreement < _LEAST_AGREEMENT and source.is_slice and not source.has_orientation:
+        width, length = np.argwhere(values > values.mean())[:, :2].std(axis=0)
+        is_profile = agreement < _LEAST_AGREEMENT and width > _WIDEST_AXIAL * length
+        if is_profile and source.is_slice and not source.has_orientation:
             midplane, plane = None, "sagittal"
-    return WorkingScan(geometry, nominal, head, brain, midplane, series, plane)
+    return WorkingScan(geometry, nominal, head, brain, midplane, series, plane, is_bare=is_bare)
+
+
+def _is_noise(plane: Array) -> bool:
+    """Neighbors that are unrelated differ by twice the variance; in anatomy, by a fraction."""
+    steps = np.diff(plane.astype(np.float32), axis=0)
+    return bool(steps.size and np.mean(steps**2) > 1.6 * plane.var())
 
 
 def _bare_brain(volume: Volume, grid: Geometry) -> Mask | None:
