@@ -78,7 +78,7 @@ def analyze(
     """
     row = method_named(method)
     row.settings(parameters)
-    model = classifier and _load_classifier(Path(classifier))
+    model = _load_classifier(Path(classifier)) if classifier else None
     study = _load_sequences(study, task.part(0, 0.1))
     scan = None
     if mask:
@@ -95,7 +95,7 @@ def analyze(
         analysis = _complete(study, method, prepared.reference, native, prepared, task.part(0.8, 1))
     if not model and analysis.method not in PAPERS:
         return analysis
-    source = classifier and Path(classifier).name
+    source = Path(classifier).name if classifier else None
     return replace(
         analysis, classification=_classify(analysis, scan, model, source, task.part(1, 1))
     )
@@ -202,7 +202,7 @@ def _measured(
     task: Task,
 ) -> Analysis:
     task.report(0, "Comparing the hemispheres")
-    brain = prepared and Volume(prepared.brain, prepared.geometry)
+    brain = Volume(prepared.brain, prepared.geometry) if prepared else None
     asymmetry = None
     if prepared and brain and midplane:
         departure = asymmetry_map(prepared.images.values(), brain, midplane)

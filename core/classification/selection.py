@@ -126,7 +126,8 @@ class RankSelector(_Selector):
         self.percentile = percentile
 
     def fit(self, x: Array, y: Array, groups: Array | None = None, task: Task = UNATTENDED) -> Self:
-        self.ranks_ = overall_ranks(feature_scores(*validate_data(self, x, y), groups, task))
+        x, y = validate_data(self, x, y)
+        self.ranks_ = overall_ranks(feature_scores(x, y, groups, task))
         self.support_ = best_share(self.ranks_, self.percentile)
         return self
 

@@ -19,7 +19,8 @@ def shape_features(mask: Volume) -> dict[str, float | None]:
     if mask.geometry.is_slice or not mask.geometry.has_spacing or not mask.data.any():
         return dict.fromkeys(NAMES)
     drawn = trimmed(mask)
-    corners, faces, *_ = marching_cubes(np.pad(drawn.data, 1).astype(np.float32), 0.5)
+    solid = np.pad(drawn.data, 1).astype(np.float32)
+    corners, faces, *_ = marching_cubes(solid, 0.5, method="lorensen")
     corners = corners @ drawn.geometry.affine[:3, :3].T
     area, hull = mesh_surface_area(corners, faces), ConvexHull(corners)
     volume = abs(np.linalg.det(corners[faces]).sum()) / 6

@@ -2,6 +2,7 @@
 
 import math
 import os
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -80,7 +81,8 @@ def _from_table(table: Path, label_columns: Sequence[str], features: Sequence[st
     seen: dict[Path, str] = {}
     unlabeled = []
     for row in read_table(table, label_columns):
-        label = " ".join(_first(row, label_columns).split())
+        label = " ".join(unicodedata.normalize("NFKC", _first(row, label_columns)).split())
+        label = label.removesuffix(".")
         if label.casefold() in _UNLABELED:
             unlabeled.append(str(row.line))
             continue

@@ -105,4 +105,6 @@ def _aligned(a: Series, b: Series, brain_a: NDArray[np.bool_], brain_b: NDArray[
     coincide = a.geometry.shape == b.geometry.shape
     least = _LEAST_OVERLAP - (0 if coincide else 0.004 * max(steps, 0))
     overlap = np.count_nonzero(brain_a & brain_b)
-    return a.shares_space_with(b) and sizes[0] > 0.7 * sizes[1] and overlap >= least * sizes[0]
+    return a.shares_space_with(b) and bool(
+        sizes[0] > 0.7 * sizes[1] and overlap >= least * sizes[0]
+    )

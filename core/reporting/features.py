@@ -78,8 +78,8 @@ def _textures(series: Series, region: Volume) -> dict[str, Group]:
     if not (box := bounding_box(inside[..., index : index + 1])):
         families = {"GLCM": glcm.NAMES, "LBP": lbp.NAMES, "Mexican hat": wavelet.NAMES}
         return {family: dict.fromkeys(names) for family, names in families.items()}
-    section = (*clipped(box, inside.shape, _WAVELET_MARGIN)[:2], index)
-    inside, image = inside[section], image[section].astype(np.float32)
+    x, y, _ = clipped(box, inside.shape, _WAVELET_MARGIN)
+    inside, image = inside[x, y, index], image[x, y, index].astype(np.float32)
     scaled = (image - image[inside].min()) / (np.ptp(image[inside]) or 1)
 
     def gray(levels: int) -> Array:

@@ -51,7 +51,8 @@ def mvo(image: Array, scan: WorkingScan, task: Task, *, thresholds: int) -> Arra
     values = image[scan.brain]
     levels = ((values - values.min()) * ((LEVELS - 1) / (np.ptp(values) or 1))).astype(np.uint8)
     task.report(0, "Searching for thresholds")
-    return np.digitize(levels, entropy_thresholds(np.bincount(levels, None, LEVELS), thresholds))
+    cuts = entropy_thresholds(np.bincount(levels, minlength=LEVELS), thresholds)
+    return np.asarray(np.digitize(levels, cuts))
 
 
 def symmetry(image: Array, scan: WorkingScan, task: Task, *, departure: float) -> Array:

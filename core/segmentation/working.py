@@ -58,7 +58,7 @@ class WorkingScan:
 
     @property
     def is_slice(self) -> bool:
-        return self.head.shape[2] == 1
+        return self.nominal.shape[2] == 1
 
     @property
     def voxel_mm(self) -> float:
@@ -140,7 +140,7 @@ def from_volume(volume: Volume, series: Series) -> WorkingScan:
         plane = next(p for p, codes in _PLANES.items() if source.reoriented(codes).shape[2] == 1)
     volume = reorient(volume, _PLANES[plane])
     spacing_mm = _nominal_spacing(volume.geometry)
-    if (volume.data.shape * spacing_mm).max() > _WIDEST_MM:
+    if (spacing_mm * volume.data.shape).max() > _WIDEST_MM:
         raise NotAnalyzable(series.source, "it is far larger than a head", "Check its voxel size.")
     if _is_noise(volume.data[..., volume.data.shape[2] // 2]):
         raise NotAnalyzable(series.source, "it shows only noise", _ANOTHER)

@@ -41,7 +41,9 @@ def shorter(monkeypatch):
     monkeypatch.setattr(rankings, "_DISTRIBUTIONS", {})
     few = ["logistic", "bayes"]
     for module in (selection, rankings):
-        monkeypatch.setattr(module, "FOUR_CLASSIFIERS", {n: pipelines.FOUR_CLASSIFIERS[n] for n in few})
+        monkeypatch.setattr(
+            module, "FOUR_CLASSIFIERS", {n: pipelines.FOUR_CLASSIFIERS[n] for n in few}
+        )
     monkeypatch.setattr(
         pipelines, "WrapperSelector", lambda name, seed: selection.WrapperSelector(name, 2, 3, seed)
     )

@@ -58,7 +58,7 @@ def _plain(name: str) -> str:
 
 def histogram(panel: Axes, classes: Series) -> None:
     for name, values in classes.items():
-        panel.hist(values, 20, (0, 1), histtype="stepfilled", alpha=0.55, label=_plain(name))
+        panel.hist(values, 20, range=(0, 1), histtype="stepfilled", alpha=0.55, label=_plain(name))
 
 
 def quantiles(panel: Axes, classes: Series) -> None:

@@ -102,7 +102,7 @@ def _percentiles(features: Array, y: Array, groups: Array, report: Report, task:
         task.report(0.3 + 0.7 * index / len(FOUR_CLASSIFIERS), "Trying shares of the features")
         lines[name] = {}
         for order, ranks in orders.items():
-            subsets = (x[:, best_share(ranks, percentile)] for percentile in _PERCENTILES)
+            subsets = (x.compress(best_share(ranks, p), axis=1) for p in _PERCENTILES.tolist())
             lines[name][order] = np.array(
                 [build().fit(kept[train], y[train]).score(kept[test], y[test]) for kept in subsets]
             )
