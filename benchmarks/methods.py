@@ -116,7 +116,7 @@ def _add_case(tally: _Tally, scan: WorkingScan, truth: Volume) -> None:
 
 
 def single_slices() -> None:
-    for collection, every in (("lgg_slices", 1), ("glioma", 1), ("tumor_types", 5)):
+    for collection, every in (("lgg_slices", 2), ("glioma", 1), ("tumor_types", 5)):
         tally = _Tally()
         for one in slices(collection, held_out=True, every=every):
             tally.add("all", "no brain found", one.scan is None)

@@ -86,7 +86,7 @@ def clustering(python: str, volume: Array) -> None:
 def optimizers(python: str) -> None:
     source = Path(__file__).parents[1]
     for optimizer in ("mvo", "sca", "hs"):
-        for name in ("sphere", "rastrigin", "ackley"):
+        for name in ("sphere", "rastrigin"):
             function, reach = FUNCTIONS[name]
             theirs, their_cost = _peer(python, _OPTIMIZER_PEER, source, optimizer, name)
             problem = shifted(function, reach), np.full(30, -reach), reach

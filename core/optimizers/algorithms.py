@@ -13,7 +13,7 @@ from core.task import UNATTENDED, Task
 
 
 def _multi_verse(search: Search) -> None:
-    """Mirjalili, Mirjalili and Hatamlou 2016.
+    """Mirjalili, Mirjalili and Hatamlou 2016, keeping only the moves that improve.
 
     Poor universes take coordinates from good ones (white holes), and all are drawn near the best
     (wormholes) with a probability that rises from 0.2 to 1, over a distance ``1 - t^(1/6)``.
@@ -23,12 +23,14 @@ def _multi_verse(search: Search) -> None:
     # Ranks stand for the normalized inflation rate, so that the costs' sign and scale do not count.
     inflation = np.linspace(0, 1, count)[:, None] / np.sqrt(count)
     for done in search.steps():
-        ranked = positions[costs.argsort()]
+        order = costs.argsort()
+        ranked = positions[order]
         donors = (count * search.chance() ** 2).astype(int)
         moved = np.where(search.chance() < inflation, ranked[donors, np.arange(size)], ranked)
         travel = (1 - done ** (1 / 6)) * search.span * (search.chance() - 0.5)
         wormhole = search.chance() < 0.2 + 0.8 * done
-        positions, costs = search.evaluate(np.where(wormhole, search.best + travel, moved))
+        trials = np.where(wormhole, search.best + travel, moved)
+        positions, costs = search.improve(ranked, costs[order], trials)
 
 
 def _particle_swarm(search: Search) -> None:
@@ -88,7 +90,7 @@ def _harmony(search: Search, *, modified: bool = False, hybrid: bool = False) ->
     memory, costs = search.evaluate(search.anywhere())
     count, size = search.shape
     for done in search.steps():
-        rate, bandwidth = (0.9 - 0.8 * done, 0.1 * 1e-3**done) if modified else (0.3, 0.01)
+        rate, bandwidth = (0.9 - 0.8 * done, 0.1 * 1e-3**done) if modified else (0.3, 0.001)
         recalled = memory[(count * search.chance()).astype(int), np.arange(size)]
         bend = (search.chance() < rate) * (2 * search.chance() - 1) * (bandwidth * search.span)
         new, new_costs = search.evaluate(

@@ -92,13 +92,17 @@ def find_lesion(image: Array, clusters: Array, scan: WorkingScan, sensitivity: f
         lambda sums: sums >= 0.2 * sums.max(),
         evidence.strict,
     )
-    box = clipped(bounding_box(seeds) or (), image.shape, steps(_REACH_MM))
-    image, clusters, seeds = image[box], clusters[box], seeds[box]
     least = 0.22 + 0.15 * float(np.median(image[seeds]))
-    zone = (evidence.lenient[box] > 0.8 * least) & scan.brain[box]
-    excess = np.bincount(clusters[zone], image[zone] - least, clusters.max() + 1)
+    zone = (evidence.lenient > 0.8 * least) & scan.brain
+    near = clipped(bounding_box(seeds) or (), image.shape, steps(_REACH_MM))
+    voters = zone[near]
+    excess = np.bincount(clusters[near][voters], image[near][voters] - least, clusters.max() + 1)
     abnormal = (excess > 0)[clusters]
     pieces = morphology.keep_pieces(abnormal & zone, lambda sums: sums > 0, seeds)
+    if not (found := bounding_box(pieces)):
+        return lesion
+    box = clipped(found, image.shape, steps(2))
+    pieces, abnormal, seeds = pieces[box], abnormal[box], seeds[box]
     grown = morphology.dilate(pieces, steps(2)) & abnormal
     closed = morphology.fill_slices(morphology.closing(grown, steps(4))) & scan.brain[box]
     lesion[box] = morphology.keep_pieces(closed, lambda sums: sums > 0, seeds)
