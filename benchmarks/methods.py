@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -100,8 +100,12 @@ def sequences() -> None:
     tally.show("glioma, Dice on one sequence")
 
 
-def _add_case(tally: _Tally, scan: WorkingScan, truth: Volume) -> None:
+def _add_case(
+    tally: _Tally, scan: WorkingScan, truth: Volume, outlined: Sequence[str] = PAPERS
+) -> None:
     for paper in PAPERS:
+        tally.classify(paper, scan, bool(truth.data.any()))
+    for paper in outlined:
         try:
             lesion = Volume(outline(scan, METHODS[paper]).lesion, scan.geometry)
         except NotAnalyzable:
@@ -112,7 +116,6 @@ def _add_case(tally: _Tally, scan: WorkingScan, truth: Volume) -> None:
             tally.add(paper, "missed", not lesion.data.any())
         else:
             tally.add(paper, "false lesion", bool(lesion.data.any()))
-        tally.classify(paper, scan, bool(truth.data.any()))
 
 
 def single_slices() -> None:
@@ -134,7 +137,12 @@ def stacks() -> None:
         for kept in (np.ones(image.shape[2], bool), ~truth.any(axis=(0, 1))):
             grid = Geometry.unplaced(image[..., kept].shape, None)
             series = Series.of(Volume(image[..., kept], grid), patient, SequenceKind.FLAIR)
-            _add_case(tally, from_series(series, UNATTENDED), Volume(truth[..., kept], grid))
+            try:
+                scan = from_series(series, UNATTENDED)
+            except NotAnalyzable:
+                tally.add("all", "whole refused" if kept.all() else "tumor-free refused", 1)
+                continue
+            _add_case(tally, scan, Volume(truth[..., kept], grid), outlined=["mvo"])
     tally.show("lgg_slices, stacks")
 
 
