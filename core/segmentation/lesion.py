@@ -64,9 +64,12 @@ class Evidence:
         other = scan.mirrored(own) if scan.midplane else 0.25 * own
         surface = 1 - blur(scan.brain, spacing, 4.0)
         weight = _RULES[scan.series.sequence].mirror_weight
-        return cls(
-            own - max(weight, 0.8) * other - 0.8 * surface, own - weight * other - 0.3 * surface
-        )
+        strict = own - max(weight, 0.8) * other - 0.8 * surface
+        if not (scan.is_bare or scan.is_slice):  # Fat of the orbits and neck lies among dark gaps.
+            solid = (scan.brain & (scan.head > 0.55 * scan.scale[0])).astype(np.float32)
+            around = ndimage.gaussian_filter(solid, 8 / spacing, mode="constant", truncate=2)
+            strict -= 3 * (1 - around)
+        return cls(strict, own - weight * other - 0.3 * surface)
 
 
 def find_lesion(image: Array, clusters: Array, scan: WorkingScan, sensitivity: float) -> Mask:
@@ -89,13 +92,17 @@ def find_lesion(image: Array, clusters: Array, scan: WorkingScan, sensitivity: f
         lambda sums: sums >= 0.2 * sums.max(),
         evidence.strict,
     )
-    box = clipped(bounding_box(seeds) or (), image.shape, steps(_REACH_MM))
-    image, clusters, seeds = image[box], clusters[box], seeds[box]
     least = 0.22 + 0.15 * float(np.median(image[seeds]))
-    zone = (evidence.lenient[box] > 0.8 * least) & scan.brain[box]
-    excess = np.bincount(clusters[zone], image[zone] - least, clusters.max() + 1)
+    zone = (evidence.lenient > 0.8 * least) & scan.brain
+    near = clipped(bounding_box(seeds) or (), image.shape, steps(_REACH_MM))
+    voters = zone[near]
+    excess = np.bincount(clusters[near][voters], image[near][voters] - least, clusters.max() + 1)
     abnormal = (excess > 0)[clusters]
     pieces = morphology.keep_pieces(abnormal & zone, lambda sums: sums > 0, seeds)
+    if not (found := bounding_box(pieces)):
+        return lesion
+    box = clipped(found, image.shape, steps(2))
+    pieces, abnormal, seeds = pieces[box], abnormal[box], seeds[box]
     grown = morphology.dilate(pieces, steps(2)) & abnormal
     closed = morphology.fill_slices(morphology.closing(grown, steps(4))) & scan.brain[box]
     lesion[box] = morphology.keep_pieces(closed, lambda sums: sums > 0, seeds)
