@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from core.errors import NotAnalyzable
 from core.imaging.components import fill_holes
@@ -104,7 +105,10 @@ def _aligned(a: Series, b: Series, brain_a: NDArray[np.bool_], brain_b: NDArray[
     steps = max(a.geometry.spacing.max(), b.geometry.spacing.max()) - 1
     coincide = a.geometry.shape == b.geometry.shape
     least = _LEAST_OVERLAP - (0 if coincide else 0.004 * max(steps, 0))
-    overlap = np.count_nonzero(brain_a & brain_b)
-    return a.shares_space_with(b) and bool(
-        sizes[0] > 0.7 * sizes[1] and overlap >= least * sizes[0]
-    )
+    if not a.shares_space_with(b) or sizes[0] <= 0.7 * sizes[1]:
+        return False
+    if np.count_nonzero(brain_a & brain_b) >= least * sizes[0]:
+        return True
+    # Two fields of view may each cut another part off one outline, most of which then coincides.
+    first, second = (brain & ~ndimage.binary_erosion(brain) for brain in (brain_a, brain_b))
+    return bool(np.count_nonzero(first & second) > 0.5 * np.count_nonzero(first))

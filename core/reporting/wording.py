@@ -13,7 +13,6 @@ if TYPE_CHECKING:  # The window imports this module before its first image, and 
     from core.measurement.findings import Findings, Lesion
 
 DISCLAIMER = "Research software, not a medical device"
-NOT_DETERMINED = "not determined"
 
 _SIDES = {"left": "left", "right": "right", "bilateral": "both sides"}
 
@@ -46,21 +45,6 @@ def classification(answer: Classification) -> str:
     probability = answer.abnormal_probability or 0.0
     verdict = "Abnormal" if probability >= 0.5 else "No abnormality found"
     return f"{verdict} (probability of abnormality {probability:.2f})"
-
-
-def milliliters(value: float) -> str:
-    return f"{value:.2f} mL" if 0 < value < 10 else f"{value:.1f} mL"
-
-
-def size(voxels: int | None, findings: Findings) -> str:
-    """Return a volume, an area or a bare count, whichever the geometry allows."""
-    if voxels is None:
-        return NOT_DETERMINED
-    geometry = findings.geometry
-    if not geometry.has_spacing:
-        return f"{voxels:,} {'px' if geometry.is_slice else 'voxels'}"
-    area = findings.area_mm2(voxels)
-    return milliliters(voxels * geometry.voxel_ml) if area is None else f"{area:,.0f} mm²"
 
 
 def extent(lesion: Lesion) -> str:

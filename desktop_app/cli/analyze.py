@@ -8,6 +8,7 @@ from core.errors import InputError
 from core.imaging.study import SequenceKind, Study
 from core.io.masks import scan_mask
 from core.reporting import results, wording
+from core.reporting.amounts import amount
 from desktop_app.cli.terminal import print_table, printable, progress, scan_inputs, warn
 
 
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> None:
     findings = analysis.findings
     print(f"{wording.headline(findings)}. {wording.basis(analysis)}")
     print_table(
-        [[r.caption, wording.size(count, findings)] for r, count in findings.voxels.items()]
+        [[r.caption, amount(count, findings.geometry)] for r, count in findings.voxels.items()]
     )
     if analysis.classification:
         print(printable(f"Classifier: {wording.classification(analysis.classification)}"))

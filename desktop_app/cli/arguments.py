@@ -15,7 +15,7 @@ _COMMANDS = {
     "analyze": "segment and measure one case",
     "export": "write a case's reviewed mask and findings, or a data set of accepted cases",
     "evaluate": "score masks against reference masks",
-    "train": "train the segmentation network, or a paper's classifier",
+    "train": "train the segmentation or smart-click network, or a paper's classifier",
     "reproduce": "rerun a paper's tables and figures on labeled images",
 }
 
@@ -151,11 +151,11 @@ def _evaluate(parser: ArgumentParser) -> None:
 
 
 def _train(parser: ArgumentParser) -> None:
-    parser.add_argument("model", choices=["segmentation", "classifier"])
+    parser.add_argument("model", choices=["segmentation", "clicks", "classifier"])
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="labeled cases")
     _output(parser)
-    network, classifier = map(parser.add_argument_group, ("segmentation", "classifier"))
-    network.add_argument("--steps", type=int, default=7500, help="default: %(default)s")
+    network, classifier = map(parser.add_argument_group, ("networks", "classifier"))
+    network.add_argument("--steps", type=int, help="default: as many as for the shipped network")
     network.add_argument("--threads", type=int, help="default: all cores")
     classifier.add_argument(
         "--method", type=str.lower, choices=PAPERS, default="mvo", help="default: %(default)s"

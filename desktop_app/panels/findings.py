@@ -11,6 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from core.reporting import wording
+from core.reporting.amounts import amount, milliliters
 from core.review.record import Source
 from core.segmentation.methods import DEFAULT_METHOD, METHODS
 from desktop_app.panels.parts import STRETCH, Card, button, clear, column, label, row, scrolling
@@ -97,7 +98,7 @@ class FindingsPanel(QFrame):
                     label(str(number), "key"),
                     label(wording.extent(lesion)),
                     STRETCH,
-                    label(wording.size(lesion.voxels, findings), "strong"),
+                    label(amount(lesion.voxels, findings.geometry), "strong"),
                     margin=8,
                 ),
                 partial(self._display.jump_to, lesion.center),
@@ -114,7 +115,7 @@ class FindingsPanel(QFrame):
                 row(
                     label("Look at this"),
                     STRETCH,
-                    label(wording.milliliters(c.volume_ml), "muted"),
+                    label(milliliters(c.volume_ml), "muted"),
                     margin=8,
                 ),
                 partial(self._display.jump_to, c.center),

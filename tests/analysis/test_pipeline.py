@@ -11,6 +11,7 @@ from core.imaging.labels import Region, labels_in
 from core.imaging.resampling import reorient, resample
 from core.imaging.study import Series, Study
 from core.imaging.volume import Volume
+from core.preprocessing.preparation import prepare
 from core.segmentation.cells import flip_cells, from_cells, to_cells
 from core.task import Task
 from tests.builders import ball, noise
@@ -108,3 +109,13 @@ def test_flipping_cells_flips_their_voxels(axes):
     assert np.array_equal(
         from_cells(flip_cells(to_cells(voxels), axes)), np.flip(voxels, [a + 1 for a in axes])
     )
+
+
+def test_fields_of_view_that_cut_different_parts_are_still_aligned(phantom):
+    t1, *_, flair = phantom[0].series
+    x, _, z = np.indices(t1.geometry.shape, sparse=True)
+    cut = [
+        Series.of(Volume(series.load().data * kept, series.geometry), series.name, series.sequence)
+        for series, kept in ((t1, x > 29), (flair, z < 131))
+    ]
+    assert list(prepare(Study("study", tuple(cut))).images) == ["t1", "flair"]
