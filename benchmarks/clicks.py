@@ -3,6 +3,7 @@
 The smart click is measured beside the two usual methods that need no training.
 """
 
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -83,31 +84,36 @@ def _session(
     return dices, float(np.median(seconds[1:] or seconds))
 
 
-def main() -> None:
+def _report(collection: str, *, with_peers: bool) -> None:
     results = defaultdict(list)
-    for case in held_out("glioma"):
+    for case in held_out(collection):
         study = falx.open_study(case)
         analysis = falx.analyze(study)
         truth = Region.WHOLE_TUMOR.select(place_mask(study.masks[0], analysis.reference).data)
         automatic = Region.WHOLE_TUMOR.select(analysis.mask.data)
-        probability, nothing = analysis.segmentation.probability, np.zeros_like(automatic)
-        flair, t2 = (study.by_sequence[k].load() for k in (SequenceKind.FLAIR, SequenceKind.T2))
-        sessions: dict[str, tuple[_Method, Array, Volume, Volume | None]] = {
-            "network, from the automatic mask": (_network, automatic, flair, probability),
-            "network, from a cleared mask": (_network, nothing, flair, probability),
-            "network, from nothing, FLAIR only": (_network, nothing, flair, None),
-            "network, from nothing, T2 only": (_network, nothing, t2, None),
-        }
-        for name, grow in (("random walker", _walk), ("geodesic", _geodesic)):
-            sessions[f"{name}, from the automatic mask"] = (_seeded(grow), automatic, flair, None)
-            sessions[f"{name}, from nothing, FLAIR only"] = (_seeded(grow), nothing, flair, None)
-        for name, (method, start, image, known) in sessions.items():
-            results[name].append(_session(method, start, truth, image, known))
+        nothing, flair = np.zeros_like(automatic), study.by_sequence[SequenceKind.FLAIR].load()
+        methods: dict[str, _Method] = {"network": _network}
+        if with_peers:
+            methods |= {"random walker": _seeded(_walk), "geodesic": _seeded(_geodesic)}
+        probability = analysis.segmentation.probability
+        for name, method in methods.items():
+            corrected = _session(method, automatic, truth, flair, probability)
+            results[f"{name}, from the automatic mask"].append(corrected)
+            results[f"{name}, from nothing"].append(_session(method, nothing, truth, flair, None))
+        if t2 := study.by_sequence.get(SequenceKind.T2):
+            on_t2 = _session(_network, nothing, truth, t2.load(), None)
+            results["network, from nothing, on T2"].append(on_t2)
+    print(collection)
     for name, runs in results.items():
         dices = np.mean([one for one, _ in runs], axis=0)
         removed = (dices[-1] - dices[0]) / (1 - dices[0])
         seconds = np.median([one for _, one in runs])
-        print(f"{name:42} {dices.round(3)}  error removed {removed:.0%}  {seconds:.2f} s a click")
+        print(f"  {name:40} {dices.round(3)}  error removed {removed:.0%}  {seconds:.2f} s a click")
+
+
+def main() -> None:
+    for collection in sys.argv[1:] or ("glioma", "glioma_flair"):
+        _report(collection, with_peers=collection == "glioma")
 
 
 if __name__ == "__main__":

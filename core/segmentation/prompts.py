@@ -90,18 +90,18 @@ def prompted_input(
 
 
 def flipped_voxels(logits: Array, mask: NDArray[np.bool_], prompt: Prompt) -> NDArray[np.bool_]:
-    """Return what a prompt adds or removes: only the one or the other, and only what touches it."""
+    """Return what a prompt adds or removes: only the one or the other, and only at its lesion."""
     open_to_change = mask != prompt.adds
     changed = ((logits > 0) == prompt.adds) & open_to_change
     touched = np.zeros_like(mask)
     for index in np.rint(prompt.points).astype(int).tolist():
         touched[tuple(slice(max(place - 1, 0), max(place + 2, 0)) for place in index)] = True
     changed |= touched & open_to_change
-    pieces, count = ndimage.label(changed)
+    pieces, count = ndimage.label(changed | mask)
     wanted = np.zeros(count + 1, bool)
     wanted[pieces[touched]] = True
     wanted[0] = False
-    return np.asarray(wanted[pieces])
+    return np.asarray(wanted[pieces] & changed)
 
 
 def simulate_click(

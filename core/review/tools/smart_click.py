@@ -27,6 +27,9 @@ MODEL = resources.ROOT / "models" / "clicks.onnx"
 _REACH_MM = 112
 """The side of the cube around a click in which it can change the mask."""
 _CYLINDER_MM = 32
+_TRUST_IN_PRIOR = 0.4
+"""The network learned from the default method's answers on that method's own training cases,
+which are better than those on a new patient."""
 _MOST_POINTS = 8
 _MOST_EARLIER = 4
 
@@ -55,7 +58,7 @@ def smart_click(
 
     prior = None
     if probability and len(chosen) == len(Region.WHOLE_TUMOR.labels) and flat_axis is None:
-        levels = logit((np.arange(256, dtype=np.float32) + 0.5) / 256)
+        levels = _TRUST_IN_PRIOR * logit((np.arange(256, dtype=np.float32) + 0.5) / 256)
         prior = levels[sample(probability, smooth=False)]
     inside = table[sample(mask, smooth=False)]
     local = [indexed(prompt) for prompt in prompts[-1 - _MOST_EARLIER :]]
