@@ -2,6 +2,7 @@
 
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,7 +44,9 @@ def _reading(case: Path) -> None:
 def main() -> None:
     case = root() / "original"
     with TemporaryDirectory() as folder:
-        inputs = {"1 mm": case, "0.5 mm": _finer_copy(case, Path(folder, "fine"))}
+        with ProcessPoolExecutor(1) as pool:  # A child's peak memory starts at its parent's.
+            fine = pool.submit(_finer_copy, case, Path(folder, "fine")).result()
+        inputs = {"1 mm": case, "0.5 mm": fine}
         for name, path in inputs.items():
             command = [
                 sys.executable,

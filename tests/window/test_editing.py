@@ -277,3 +277,10 @@ def test_a_stroke_whose_release_was_lost_ends_at_the_next_move(drawing):
     drawing.drag(view, (5, 5, 10), release=False)
     drawing.mouse(view, QEvent.Type.MouseMove, view.to_view((30, 30, 10)), Qt.MouseButton.NoButton)
     assert (len(drawing.editor.steps), at(drawing, 5, 5), at(drawing, 30, 30)) == (1, 5, 0)
+
+
+def test_a_case_reviewed_alone_has_its_status_in_a_worklist(users, cases):
+    user = users().open(cases / "case2")
+    user.press("Ctrl+F")
+    user.window.close()
+    assert statuses(users().open(cases)) == ["new", "new", "flagged", "new"]

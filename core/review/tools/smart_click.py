@@ -62,9 +62,9 @@ def smart_click(
         prior = levels[sample(probability, smooth=False)]
     inside = table[sample(mask, smooth=False)]
     local = [indexed(prompt) for prompt in prompts[-1 - _MOST_EARLIER :]]
-    cells = prompted_input(
-        standardized_like(sample(image, smooth=True), image), prior, inside, local
-    )
+    # From much finer voxels, picking the nearest is as good as interpolating and far faster.
+    values = sample(image, smooth=bool((image.geometry.spacing > 0.6 * grid.spacing).any()))
+    cells = prompted_input(standardized_like(values, image), prior, inside, local)
     logits = from_cells(load_model(MODEL).run(None, {"cells": cells[None]})[0][0])[0]
     if flat_axis is not None:
         logits, inside = (a.take([_CYLINDER_MM // 2], flat_axis) for a in (logits, inside))
