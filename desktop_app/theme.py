@@ -33,11 +33,12 @@ def has_icon(name: str) -> bool:
 def icon(name: str) -> QIcon:
     drawn = QIcon(str(resources.ROOT / "icons" / f"{name}.svg"))
     # The style's own gray for a disabled icon is as bright as the icon on this dark a theme.
-    dimmed = drawn.pixmap(QSize(40, 40), 1.0)
-    with QPainter(dimmed) as painter:
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-        painter.fillRect(dimmed.rect(), QColor("#4a5463"))
-    drawn.addPixmap(dimmed, QIcon.Mode.Disabled)
+    for side in (20, 40):
+        dimmed = drawn.pixmap(QSize(side, side), 1.0)
+        with QPainter(dimmed) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(dimmed.rect(), QColor("#4a5463"))
+        drawn.addPixmap(dimmed, QIcon.Mode.Disabled)
     return drawn
 
 
