@@ -1,6 +1,7 @@
 """The one pipeline: study, prepared study, mask, findings."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -89,10 +90,7 @@ def analyze(
     elif row.prefilter:
         analysis, scan = _by_published_method(study, method, parameters, task.part(0.1, 0.9))
     else:
-        prepared = prepare(study, task.part(0.1, 0.25))
-        segmenter: Segmenter = row.load()
-        native = _on_reference(segmenter(prepared, task.part(0.25, 0.8)), prepared.reference)
-        analysis = _complete(study, method, prepared.reference, native, prepared, task.part(0.8, 1))
+        analysis = _by_network(study, method, task.part(0.1, 1))
     if not model and analysis.method not in PAPERS:
         return analysis
     source = Path(classifier).name if classifier else None
@@ -108,7 +106,8 @@ def describe(
     prepared = None
     with suppress(NotAnalyzable):
         prepared = prepare(study, task.part(0, 0.5))
-    return _complete(study, method, reference, segmentation, prepared, task.part(0.5, 1))
+    symmetry = _symmetry(study, reference, prepared, task.part(0.5, 1))
+    return _measured(study, method, reference, segmentation, prepared, *symmetry)
 
 
 def _on_reference(segmentation: Segmentation, reference: Series) -> Segmentation:
@@ -131,7 +130,8 @@ def _by_published_method(
         midplane = scan.placed_midplane
     found = published.segment(scan, prepared, METHODS[method], parameters, task.part(0.35, 0.8))
     found = _on_reference(found, reference)
-    analysis = _measured(study, method, reference, found, prepared, midplane, task.part(0.8, 1))
+    asymmetry = _asymmetry(prepared, midplane, task.part(0.8, 1))
+    analysis = _measured(study, method, reference, found, prepared, midplane, asymmetry)
     if not prepared:
         brain = Volume(scan.brain, scan.geometry)
         analysis = replace(analysis, brain=brain, asymmetry=_asymmetry_alone(scan))
@@ -173,16 +173,23 @@ def _classify(
     return cases.classify(scan, model, source, task)
 
 
-def _complete(
-    study: Study,
-    method: str,
-    reference: Series,
-    segmentation: Segmentation,
-    prepared: PreparedStudy | None,
-    task: Task,
-) -> Analysis:
-    midplane = _midplane(study, reference, prepared, task.part(0, 0.4))
-    return _measured(study, method, reference, segmentation, prepared, midplane, task.part(0.4, 1))
+def _by_network(study: Study, method: str, task: Task) -> Analysis:
+    """The symmetry does not depend on the mask, so a second thread finds it meanwhile."""
+    prepared = prepare(study, task.part(0, 0.2))
+    reference = prepared.reference
+    quiet = replace(task, on_progress=None)
+    with ThreadPoolExecutor(1) as pool:
+        symmetry = pool.submit(_symmetry, study, reference, prepared, quiet)
+        segmenter: Segmenter = METHODS[method].load()
+        found = _on_reference(segmenter(prepared, task.part(0.2, 0.95)), reference)
+        return _measured(study, method, reference, found, prepared, *symmetry.result())
+
+
+def _symmetry(
+    study: Study, reference: Series, prepared: PreparedStudy | None, task: Task
+) -> tuple[Plane | None, Volume | None]:
+    midplane = _midplane(study, reference, prepared, task.part(0, 0.5))
+    return midplane, _asymmetry(prepared, midplane, task.part(0.5, 1))
 
 
 def _midplane(
@@ -192,6 +199,15 @@ def _midplane(
     return estimate_midplane(_head(study, reference, prepared).load(task))
 
 
+def _asymmetry(prepared: PreparedStudy | None, midplane: Plane | None, task: Task) -> Volume | None:
+    task.report(0, "Comparing the hemispheres")
+    if not (prepared and midplane):
+        return None
+    brain = Volume(prepared.brain, prepared.geometry)
+    departure = asymmetry_map(prepared.images.values(), brain, midplane)
+    return Volume(departure.data * SPREAD_IN_DEVIATIONS, departure.geometry)
+
+
 def _measured(
     study: Study,
     method: str,
@@ -199,15 +215,9 @@ def _measured(
     segmentation: Segmentation,
     prepared: PreparedStudy | None,
     midplane: Plane | None,
-    task: Task,
+    asymmetry: Volume | None,
 ) -> Analysis:
-    task.report(0, "Comparing the hemispheres")
     brain = Volume(prepared.brain, prepared.geometry) if prepared else None
-    asymmetry = None
-    if prepared and brain and midplane:
-        departure = asymmetry_map(prepared.images.values(), brain, midplane)
-        asymmetry = Volume(departure.data * SPREAD_IN_DEVIATIONS, departure.geometry)
-    task.report(0.7, "Measuring")
     findings = measure(segmentation.mask, segmentation.regions, midplane)
     return Analysis(study, method, reference, segmentation, findings, midplane, brain, asymmetry)
 

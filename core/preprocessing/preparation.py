@@ -1,6 +1,8 @@
 """Bringing a study's sequences onto one grid, or saying why its analysis could not be trusted."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -19,6 +21,7 @@ from core.task import UNATTENDED, Task
 
 _LEAST_OVERLAP = 0.975
 """Of the smaller of two brains. A shift of 2.5 mm, or a turn of 4 degrees, leaves about this."""
+_THREADS = 2
 _THICKEST_MM = 8.0
 _ALIGN = "Falx analyzes only aligned sequences so far. Register them, or open one alone."
 
@@ -38,25 +41,36 @@ def prepare(study: Study, task: Task = UNATTENDED) -> PreparedStudy:
     """Raise :class:`NotAnalyzable` unless the sequences are known, stripped and aligned."""
     chosen = _usable_sequences(study)
     reference = finest(chosen.values())
-    found: dict[SequenceKind, Volume] = {}
-    for index, (kind, series) in enumerate(chosen.items()):
-        task.report(0.6 * index / len(chosen), "Checking the scans")
-        found[kind] = foreground(series.load(task))
-        try:
-            check_stripped(series.load(task), found[kind])
-        except NotStripped as error:
-            raise NotAnalyzable(series.source, *error.args) from None
-    grid = _grid_around(list(found.values()), reference.geometry)
-    images, brains = {}, {}
-    for index, (kind, series) in enumerate(chosen.items()):
-        task.report(0.6 + 0.4 * index / len(chosen), "Preparing the scans")
-        brains[kind] = fill_holes(resample(found[kind], grid, smooth=False).data)
-        images[kind] = standardize(resample(series.load(), grid, smooth=True).data, brains[kind])
+    with ThreadPoolExecutor(_THREADS) as pool:
+        task.report(0, "Checking the scans")
+        volumes = [series.load(task) for series in chosen.values()]
+        found = list(pool.map(_stripped_brain, chosen.values()))
+        grid = _grid_around(found, reference.geometry)
+        task.report(0.5, "Preparing the scans")
+        pairs = dict(zip(chosen, pool.map(partial(_on_grid, grid), volumes, found), strict=True))
+    images = {kind: image for kind, (image, _) in pairs.items()}
+    brains = {kind: brain for kind, (_, brain) in pairs.items()}
     for a, b in combinations(chosen, 2):
         if not _aligned(chosen[a], chosen[b], brains[a], brains[b]):
             cause = f"{chosen[a].name} and {chosen[b].name} are not aligned"
             raise NotAnalyzable(chosen[b].source, cause, _ALIGN)
     return PreparedStudy(grid, images, np.logical_or.reduce(list(brains.values())), reference)
+
+
+def _stripped_brain(series: Series) -> Volume:
+    found = foreground(series.load())
+    try:
+        check_stripped(series.load(), found)
+    except NotStripped as error:
+        raise NotAnalyzable(series.source, *error.args) from None
+    return found
+
+
+def _on_grid(
+    grid: Geometry, volume: Volume, found: Volume
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    brain = fill_holes(resample(found, grid, smooth=False).data)
+    return standardize(resample(volume, grid, smooth=True).data, brain), brain
 
 
 def _usable_sequences(study: Study) -> dict[SequenceKind, Series]:

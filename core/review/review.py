@@ -131,6 +131,12 @@ class Review:
         frozen = Step("", self.record.acceptances[-1].mask)
         return MaskEditor(self.editor.mask.geometry, [frozen], 1).mask
 
+    def close(self) -> None:
+        """End any stroke, and let go of the listeners, so that the mask is freed at once."""
+        self.editor.finish("Stroke")
+        self.editor.on_step = lambda: None
+        self.editor.on_change = self.on_record = lambda _: None
+
     def toggle_flag(self) -> None:
         resting = Status.IN_PROGRESS if self.editor.holds_manual_work else Status.NEW
         self._update(resting if self.status is Status.FLAGGED else Status.FLAGGED)

@@ -14,6 +14,7 @@ _SEARCH_DEGREES = range(-32, 33, 8)
 _LEAST_EXTENT_MM = np.array([90, 90, 20])
 _LEVELS = ((3.0, 5000), (1.3, 16000))
 """Blur in 2 mm voxels, and points sampled."""
+_STARTS = 3
 _OUTLIER = 0.08
 """The difference, as a share of bright tissue, beyond which a point counts less and less."""
 
@@ -38,17 +39,20 @@ def estimate_midplane(head: Volume) -> Plane | None:
         return None
     center = points.mean(axis=0)
     rng = np.random.default_rng(0)
-    pose = None
-    for blur, count in _LEVELS:
-        image = Volume(ndimage.gaussian_filter(values, blur, mode="nearest", truncate=3), grid)
-        fit = _Fit(image, points[np.sort(rng.integers(len(points), size=count))], center)
-        if pose is None:
-            starts = [np.radians([*turn, 0]) for turn in product(_SEARCH_DEGREES, repeat=2)]
-            pose = min(map(fit.refine, sorted(starts, key=fit.cost)[:2]), key=fit.cost)
-        else:
-            pose = fit.refine(pose)
-    assert pose is not None
-    return _plane(pose, center)
+    coarse, fine = (
+        _Fit(
+            Volume(ndimage.gaussian_filter(values, blur, mode="nearest", truncate=3), grid),
+            points[np.sort(rng.integers(len(points), size=count))],
+            center,
+        )
+        for blur, count in _LEVELS
+    )
+    starts = [np.radians([*turn, 0]) for turn in product(_SEARCH_DEGREES, repeat=2)]
+    # Under heavy blur a large tumor can outweigh the anatomy, so the fine image picks as well.
+    likely = sorted(starts, key=coarse.cost)
+    refined = map(coarse.refine, likely[:_STARTS])
+    finalists = (min(refined, key=fine.cost), min(likely[:12], key=fine.cost))
+    return _plane(min(map(fine.refine, finalists), key=fine.cost), center)
 
 
 def _plane(pose: Array, center: Point) -> Plane:

@@ -135,7 +135,7 @@ class Loader(QObject):
 
     def _check_in(self) -> None:
         if checkout := self._checkout:
-            checkout.review.editor.finish("Stroke")
+            checkout.review.close()
             checkout.give_back()
             self._checkout = None
 
