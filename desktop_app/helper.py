@@ -1,5 +1,7 @@
 """Spawned processes for decoders, which hold the GIL and may abort on a damaged file."""
 
+import os
+import sys
 from concurrent.futures import Executor
 from threading import Lock
 
@@ -29,9 +31,14 @@ class HelperProcesses:
             pool.shutdown(cancel_futures=True)
 
 
+def yield_to_the_window() -> None:
+    """Lower this thread's priority on Linux, where Qt's own thread priorities do nothing."""
+    if sys.platform == "linux":
+        os.nice(5)
+
+
 def _follow_parent() -> None:
     """Leave Ctrl+C to the parent, and end with it even if it is killed."""
-    import os
     import signal
     from multiprocessing import parent_process
     from threading import Thread
@@ -42,6 +49,7 @@ def _follow_parent() -> None:
         parent.join()
         os._exit(1)
 
+    yield_to_the_window()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=wait, daemon=True).start()
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 
 from core.errors import Cancelled, InputError
 from core.task import Task
-from desktop_app.helper import HELPER
+from desktop_app.helper import HELPER, yield_to_the_window
 
 _Result = TypeVar("_Result")
 _PROGRESS_INTERVAL_S = 0.05
@@ -31,6 +31,7 @@ class _Worker(QThread):
         self.deliver: Callable[[], None] = lambda: None
 
     def run(self) -> None:
+        yield_to_the_window()
         try:
             result = self._work(Task(self._report, self.cancelled, HELPER))
         except Cancelled:
