@@ -135,7 +135,8 @@ class Review:
         """End any stroke, and let go of the listeners, so that the mask is freed at once."""
         self.editor.finish("Stroke")
         self.editor.on_step = lambda: None
-        self.editor.on_change = self.on_record = lambda _: None
+        self.editor.on_change = lambda _: None
+        self.on_record = lambda _: None
 
     def toggle_flag(self) -> None:
         resting = Status.IN_PROGRESS if self.editor.holds_manual_work else Status.NEW
