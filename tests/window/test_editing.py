@@ -284,3 +284,55 @@ def test_a_case_reviewed_alone_has_its_status_in_a_worklist(users, cases):
     user.press("Ctrl+F")
     user.window.close()
     assert statuses(users().open(cases)) == ["new", "new", "flagged", "new"]
+
+
+def test_the_other_exports_and_reverting_from_the_menus(user, cases, tmp_path, monkeypatch):
+    user.open(cases).press("B")
+    user.drag(user.views[0], user.display.cursor)
+    accepted = user.editor.mask.data.copy()
+    user.press("Ctrl+Return", "P")
+    user.wait()
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / name))
+    written = {"export_nrrd": "*.seg.nrrd", "export_png": "*/0001.png", "dataset": "labelsTr/*"}
+    for name, pattern in written.items():
+        user.window.commands[name].trigger()
+        user.wait()
+        assert len(list((tmp_path / name).glob(pattern))) == 1
+    assert "Cases exported: 1. Left out: 3." in user.text()
+    user.window.findChild(QMessageBox).close()
+    user.click("Shrink")
+    assert not np.array_equal(user.editor.mask.data, accepted)
+    user.window.commands["revert"].trigger()
+    assert np.array_equal(user.editor.mask.data, accepted)
+
+
+def test_doubts_changes_and_the_limited_brush_on_an_automatic_mask(user, phantom_folder):
+    user.open(phantom_folder).press("U")
+    assert user.display.cursor == pytest.approx(user.editor.origin.doubts[0])
+    user.display.move_cursor(np.array([-25.0, 0, 25]))
+    user.press("B")
+    added = []
+    for limited in (False, True):
+        user.display.set(brush_mm=40, limited=limited)
+        user.drag(user.views[0], user.display.cursor)
+        added.append(len(user.editor.steps[-1].change.indices))
+        user.press("Ctrl+Z")
+    assert 0 < added[1] < added[0]
+    user.press("Ctrl+Y")
+    plain = user.views[0].grab().toImage()
+    user.press("Z")
+    assert user.views[0].grab().toImage() != plain
+    assert "Added\nRemoved\nRelabeled" in user.text()
+
+
+def test_a_pictures_scale_turns_pixels_into_millimeters_and_is_kept(users, tmp_path):
+    Image.fromarray(noise((40, 20), dtype=np.uint8)).save(picture := tmp_path / "a.png")
+    user = users().open(picture)
+    user.press("B")
+    user.drag(user.views[0], user.display.cursor)
+    pixels = user.editor.counts[5]
+    user.window.opener.reopen((2.0, 2.0, 1.0))
+    user.wait()
+    assert f"{4 * pixels} mm²" in user.text()
+    user.window.close()
+    assert f"{4 * pixels} mm²" in users().open(picture).text()
